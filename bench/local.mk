@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: MIT
+include bench/compare/local.mk
+include bench/trace/local.mk
+include bench/workloads/local.mk

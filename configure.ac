@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: MIT
+AC_PREREQ([2.69])
+AC_INIT([libtlsf], [0.1.0])
+AC_CONFIG_SRCDIR([lib/tlsf.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([pic-only])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

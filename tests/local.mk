@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: MIT
+# Every test prints TAP: C programs through tap.h, scripts through tap.sh.
+
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = \
+	export top_srcdir='$(abs_top_srcdir)' \
+	       top_builddir='$(abs_top_builddir)' \
+	       CC='$(CC)' CXX='$(CXX)' MAKE='$(MAKE)';
+
+noinst_HEADERS += tests/random.h tests/tap.h
+EXTRA_DIST += tests/tap.sh
+
+include tests/compare/local.mk
+include tests/debug/local.mk
+include tests/firmware/local.mk
+include tests/pool/local.mk
+include tests/preload/local.mk
+include tests/programs/local.mk
+include tests/trace/local.mk
