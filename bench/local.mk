@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+include bench/common/local.mk
 include bench/compare/local.mk
 include bench/trace/local.mk
 include bench/workloads/local.mk
