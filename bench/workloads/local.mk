@@ -1,2 +1,19 @@
 # SPDX-License-Identifier: MIT
+# -fno-builtin keeps the compiler from pairing off or merging the calls.
+
+check_PROGRAMS += bench/workloads/workload bench/workloads/new-delete
+
+bench_workloads_workload_SOURCES = \
+	bench/workloads/growth.c \
+	bench/workloads/lifetimes.c \
+	bench/workloads/main.c \
+	bench/workloads/population.c \
+	bench/workloads/processes.c \
+	bench/workloads/threads.c \
+	bench/workloads/workload.h
+bench_workloads_workload_CFLAGS = $(AM_CFLAGS) -fno-builtin -pthread
+
+bench_workloads_new_delete_SOURCES = bench/workloads/new-delete.cc
+bench_workloads_new_delete_CXXFLAGS = $(AM_CXXFLAGS) -fno-builtin
+
 EXTRA_DIST += bench/workloads/programs/index.pl
