@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT
 include bench/common/local.mk
 include bench/compare/local.mk
+include bench/latency/local.mk
 include bench/trace/local.mk
 include bench/workloads/local.mk
+
+EXTRA_DIST += bench/choose.sh

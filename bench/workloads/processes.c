@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What an allocator adds to the cost of a new process. */
-#include <errno.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

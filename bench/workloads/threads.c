@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Workloads of several threads. */
-#include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
 
 #include "workload.h"
@@ -17,16 +15,6 @@ struct worker {
 	long steps;
 	size_t sum;
 };
-
-static pthread_t thread_start(void *(*run)(void *), void *argument)
-{
-	pthread_t thread;
-
-	errno = pthread_create(&thread, NULL, run, argument);
-	if (errno)
-		err(EXIT_FAILURE, "cannot start a thread");
-	return thread;
-}
 
 static size_t run_together(struct worker *workers, int count,
 			   void *(*run)(void *))

@@ -11,6 +11,8 @@
 #define BENCH_WORKLOAD_H
 
 #include <err.h>
+#include <errno.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -54,6 +56,16 @@ static inline size_t block_drop(void *block)
 
 	free(block);
 	return word;
+}
+
+static inline pthread_t thread_start(void *(*run)(void *), void *argument)
+{
+	pthread_t thread;
+
+	errno = pthread_create(&thread, NULL, run, argument);
+	if (errno)
+		err(EXIT_FAILURE, "cannot start a thread");
+	return thread;
 }
 
 /* Live blocks, from 2^low to 2^high bytes, that are replaced at random. */

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: MIT
+# Lays out lines of: pattern, contender, and the report of bench/latency.
+
+function conclude() {
+	if (ours && best)
+		printf "%-10s best peer (%s) over tlsf, %s: %.2f\n", pattern, peer,
+		       pattern == "loop" ? "at 99.9%" : "worst call", best / ours
+	ours = best = 0
+}
+
+BEGIN {
+	row = "%-10s %-8s %8s %6s %7s %8s %9s %6s %s\n"
+	printf row, "pattern", "malloc", "samples", "median", "99%", "99.9%",
+	       "worst", "faults", "worst call"
+}
+
+$1 != pattern {
+	conclude()
+	pattern = $1
+	print ""
+}
+
+{
+	printf row, $1, $1 == "timer" ? "none" : $2, $3, $4, $5, $6, $7, $8, $9
+	figure = pattern == "loop" ? $6 : $7
+	if ($2 == "tlsf") {
+		ours = figure
+	} else if (!best || figure < best) {
+		best = figure
+		peer = $2
+	}
+}
+
+END {
+	conclude()
+}
