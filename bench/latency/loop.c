@@ -21,7 +21,7 @@
 #define MAILBOXES (CYCLE_BLOCKS / 4)
 #define MAX_HAMMERS 8
 
-static _Atomic(void *) mailboxes[MAILBOXES];
+static void *_Atomic mailboxes[MAILBOXES];
 static atomic_bool finished;
 
 static void swap_with_mailboxes(void **blocks)
