@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* The report for scripts: a first line, one for each contender, and a last. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "comparison.h"
+#include "latency.h"
+#include "verdict.h"
+
+static void print_string(const char *text)
+{
+	if (!text) {
+		fputs("null", stdout);
+		return;
+	}
+	putchar('"');
+	while (*text) {
+		size_t size = text_character_size(text);
+
+		if (!size)
+			fputs("\\ufffd", stdout);
+		else if (*text == '"' || *text == '\\')
+			printf("\\%c", *text);
+		else if ((unsigned char)*text < ' ')
+			printf("\\u%04x", *text);
+		else
+			fwrite(text, size, 1, stdout);
+		text += size ? size : 1;
+	}
+	putchar('"');
+}
+
+static void print_text(const char *key, const char *text)
+{
+	printf("\"%s\": ", key);
+	print_string(text);
+	fputs(", ", stdout);
+}
+
+/* @items ends in NULL, or is NULL. */
+static void print_texts(const char *key, char *const *items)
+{
+	printf("\"%s\": [", key);
+	for (size_t i = 0; items && items[i]; i++) {
+		fputs(i ? ", " : "", stdout);
+		print_string(items[i]);
+	}
+	fputs("], ", stdout);
+}
+
+static void print_metric(const struct comparison *comparison, int index,
+			 enum metric metric)
+{
+	const double *samples = comparison->contenders[index].samples[metric];
+	struct summary summary = statistics_summary(samples, comparison->runs);
+	struct ratio ratio =
+		verdict_ratio(comparison, index, CONTENDER_GLIBC, metric);
+
+	printf("\"%s\": {\"median\": %.12g, \"spread\": %.4f, \"ratio\": %.6g, ",
+	       metric_styles[metric].key, summary.median, summary.spread,
+	       ratio.estimate);
+	if (isfinite(ratio.high))
+		printf("\"low\": %.6g, \"high\": %.6g, ", ratio.low,
+		       ratio.high);
+	else
+		fputs("\"low\": null, \"high\": null, ", stdout);
+	print_text("verdict", verdict_words[ratio.verdict]);
+	fputs("\"samples\": [", stdout);
+	for (int i = 0; i < comparison->runs; i++)
+		printf("%s%.12g", i ? ", " : "", samples[i]);
+	fputs("]}, ", stdout);
+}
+
+static void print_latency(const struct histogram *histograms)
+{
+	fputs("\"latency_ns\": {", stdout);
+	for (int call = 0; call < CALL_COUNT; call++) {
+		const struct histogram *histogram = &histograms[call];
+
+		printf("%s\"%s\": {\"calls\": %" PRIu64, call ? ", " : "",
+		       call_names[call], histogram_calls(histogram));
+		for (int i = 0; i < PERCENTILE_COUNT; i++)
+			printf(", \"p%g\": %" PRIu64, percentiles[i],
+			       histogram_percentile_ns(histogram,
+						       percentiles[i]));
+		printf(", \"max\": %" PRIu64 "}", histogram->max_ns);
+	}
+	fputs("}, ", stdout);
+}
+
+static void print_contender(const struct comparison *comparison, int index)
+{
+	const struct contender *contender = &comparison->contenders[index];
+
+	putchar('{');
+	print_text("name", contender->name);
+	print_text("library", contender->library);
+	print_texts("settings", contender->settings.items);
+	print_texts("programs", contender->testimony.served.items);
+	print_texts("missed", contender->testimony.missed.items);
+	for (int metric = 0; metric < METRIC_COUNT; metric++)
+		print_metric(comparison, index, metric);
+	if (contender->latency)
+		print_latency(contender->latency);
+	printf("\"verdict\": \"%s\"}%s\n",
+	       verdict_words[verdict_overall(comparison, index)],
+	       index + 1 < comparison->count ? "," : "");
+}
+
+void json_print(const struct comparison *comparison)
+{
+	const struct reserve *reserve = &comparison->reserve;
+	char *sentence = verdict_sentence(comparison);
+
+	putchar('{');
+	print_texts("command", comparison->options.command);
+	printf("\"runs\": %d, \"stopped\": %s, \"contenders\": [\n",
+	       comparison->runs, comparison->first.stopped ? "true" : "false");
+	for (int i = 0; i < comparison->count; i++)
+		print_contender(comparison, i);
+	fputs("], ", stdout);
+	print_text("reserve", reserve->size[0] ? reserve->size : NULL);
+	print_text("reserve_for", reserve->size[0] ? reserve->program : NULL);
+	print_texts("notes", comparison->notes.items);
+	print_text("sentence", sentence);
+	printf("\"verdict\": \"%s\"}\n",
+	       verdict_words[verdict_overall(comparison, CONTENDER_TLSF)]);
+	free(sentence);
+}

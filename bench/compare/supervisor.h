@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * tlsf-compare works in a child of the process that the user started. The
+ * worker adopts whatever a command orphans, and has no children but those it
+ * started, whereas the first process may have inherited some from a shell.
+ * It also outlives a SIGKILL for long enough to end them.
+ */
+#ifndef COMPARE_SUPERVISOR_H
+#define COMPARE_SUPERVISOR_H
+
+/* Returns in the worker. The first process waits, and ends as the worker did.
+ */
+void supervisor_start(void);
+
+/**
+ * supervisor_wait() - Sleep until a child may have ended.
+ * @seconds: The longest to sleep; may be infinite.
+ *
+ * On Ctrl-C and the like it ends every descendant and does not return.
+ */
+void supervisor_wait(double seconds);
+
+/* In a child of the worker: restores the signal mask that the user gave us. */
+void supervisor_release_signals(void);
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT
+/* The report for people. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../common/alloc.h"
+#include "comparison.h"
+#include "latency.h"
+#include "verdict.h"
+
+#define NAME_WIDTH 10
+#define VALUE_WIDTH 9
+#define REMARK_WIDTH 7
+#define LATENCY_WIDTH 10
+
+/* A long name gets a line of its own, so that the table fits 80 columns. */
+static void print_name(const char *name)
+{
+	if (strlen(name) > NAME_WIDTH)
+		printf("%s\n%*s", name, NAME_WIDTH, "");
+	else
+		printf("%-*s", NAME_WIDTH, name);
+}
+
+static void print_cell(enum metric metric, const char *value,
+		       const char *remark)
+{
+	bool is_last = metric == METRIC_COUNT - 1;
+
+	printf(" %*s %-*s%s", VALUE_WIDTH, value,
+	       is_last ? 0 : REMARK_WIDTH - 1, remark, is_last ? "\n" : "");
+}
+
+static void print_figures(const struct comparison *comparison, int index)
+{
+	const struct contender *contender = &comparison->contenders[index];
+
+	print_name(contender->name);
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		struct summary summary = statistics_summary(
+			contender->samples[metric], comparison->runs);
+		struct label spread;
+
+		snprintf(spread.text, sizeof(spread.text), "+-%.*f%%",
+			 summary.spread < 0.0995, 100 * summary.spread);
+		print_cell(metric,
+			   metric_styles[metric].format(summary.median).text,
+			   spread.text);
+	}
+}
+
+static void print_ratios(const struct comparison *comparison, int index)
+{
+	print_name("  vs glibc");
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		struct ratio ratio = verdict_ratio(comparison, index,
+						   CONTENDER_GLIBC, metric);
+		struct label times;
+
+		snprintf(times.text, sizeof(times.text), "%.2fx",
+			 ratio.estimate);
+		print_cell(metric, times.text, verdict_words[ratio.verdict]);
+	}
+}
+
+static void print_times(const struct comparison *comparison)
+{
+	printf("Median of %d interleaved run%s each, +- its typical deviation\n\n",
+	       comparison->runs, comparison->runs == 1 ? "" : "s");
+	print_name("");
+	for (int metric = 0; metric < METRIC_COUNT; metric++)
+		printf(" %*s", VALUE_WIDTH + REMARK_WIDTH,
+		       metric_styles[metric].title);
+	putchar('\n');
+	for (int i = 0; i < comparison->count; i++) {
+		print_figures(comparison, i);
+		if (i != CONTENDER_GLIBC)
+			print_ratios(comparison, i);
+	}
+}
+
+static void print_histogram(const char *name, const struct histogram *histogram)
+{
+	uint64_t calls = histogram_calls(histogram);
+
+	print_name(name);
+	printf("%*s", LATENCY_WIDTH, text_count((double)calls).text);
+	for (int i = 0; calls && i <= PERCENTILE_COUNT; i++) {
+		uint64_t ns = histogram_percentile_ns(
+			histogram, i < PERCENTILE_COUNT ? percentiles[i] : 100);
+
+		printf("%*s", LATENCY_WIDTH,
+		       text_seconds((double)ns / 1e9).text);
+	}
+	putchar('\n');
+}
+
+static void print_latency(const struct comparison *comparison)
+{
+	const struct contender *all = comparison->contenders;
+	struct histogram probe = { 0 };
+
+	printf("\nTime per call, from one more run each\n\n%*s",
+	       NAME_WIDTH + LATENCY_WIDTH, "calls");
+	for (int i = 0; i < PERCENTILE_COUNT; i++)
+		printf("%*g%%", LATENCY_WIDTH - 1, percentiles[i]);
+	printf("%*s\n", LATENCY_WIDTH, "max");
+	for (int call = 0; call < CALL_NOTHING; call++) {
+		if (!histogram_calls(&all[CONTENDER_GLIBC].latency[call]))
+			continue;
+		printf("%s()\n", call_names[call]);
+		for (int i = 0; i < comparison->count; i++) {
+			char *name = xasprintf("  %s", all[i].name);
+
+			print_histogram(name, &all[i].latency[call]);
+			free(name);
+		}
+	}
+	for (int i = 0; i < comparison->count; i++)
+		histogram_add(&probe, &all[i].latency[CALL_NOTHING]);
+	puts("The probe's own cost and the machine's interruptions, included above");
+	print_histogram("  no call", &probe);
+}
+
+static bool same_programs(const struct list *a, const struct list *b)
+{
+	for (size_t i = 0; i < a->count; i++)
+		if (!list_contains(b, a->items[i]))
+			return false;
+	return a->count == b->count;
+}
+
+static void print_programs(const char *allocator, const struct list *programs)
+{
+	printf("Verified to run on %s:", allocator);
+	for (size_t i = 0; i < programs->count; i++)
+		printf("%s %s", i ? "," : "", programs->items[i]);
+	puts(programs->count ? "" : " nothing");
+}
+
+static void print_proof(const struct comparison *comparison)
+{
+	const struct contender *all = comparison->contenders;
+	struct list missed = { NULL, 0 };
+	bool all_alike = true;
+
+	for (int i = 0; i < comparison->count; i++) {
+		const struct testimony *testimony = &all[i].testimony;
+
+		all_alike &= same_programs(&testimony->served,
+					   &all->testimony.served);
+		for (size_t j = 0; j < testimony->missed.count; j++)
+			list_add_once(
+				&missed,
+				xasprintf("%s", testimony->missed.items[j]));
+	}
+	if (all_alike)
+		print_programs("each allocator", &all->testimony.served);
+	for (int i = 0; !all_alike && i < comparison->count; i++)
+		print_programs(all[i].name, &all[i].testimony.served);
+	for (size_t i = 0; i < missed.count; i++)
+		printf("Not compared: %s\n", missed.items[i]);
+	list_clear(&missed);
+}
+
+static void print_reserve(const struct comparison *comparison)
+{
+	const struct reserve *reserve = &comparison->reserve;
+	char *program = text_printable(reserve->program);
+
+	printf("For real-time use, set TLSF_RESERVE=%s", reserve->size);
+	if (comparison->contenders[CONTENDER_TLSF].testimony.served.count > 1)
+		printf(" TLSF_ONLY=%s", program);
+	putchar('\n');
+	free(program);
+}
+
+/* Names the leader, and all those that it does not beat beyond the noise. */
+static void print_leaders(const struct comparison *comparison,
+			  enum metric metric)
+{
+	const char *joint = ", within the noise of ";
+	int best = 0;
+
+	for (int i = 1; i < comparison->count; i++)
+		if (verdict_ratio(comparison, i, best, metric).estimate < 1)
+			best = i;
+	printf("Lowest %s: %s", metric_styles[metric].title,
+	       comparison->contenders[best].name);
+	for (int i = 0; i < comparison->count; i++)
+		if (i != best &&
+		    verdict_ratio(comparison, i, best, metric).verdict !=
+			    VERDICT_WORSE) {
+			printf("%s%s", joint, comparison->contenders[i].name);
+			joint = " and ";
+		}
+	putchar('\n');
+}
+
+void table_print(const struct comparison *comparison)
+{
+	char *command = text_command(comparison->options.command);
+	char *sentence = verdict_sentence(comparison);
+
+	printf("Command: %s\n", command);
+	print_times(comparison);
+	if (comparison->options.latency)
+		print_latency(comparison);
+	putchar('\n');
+	print_proof(comparison);
+	if (comparison->reserve.size[0])
+		print_reserve(comparison);
+	for (size_t i = 0; i < comparison->notes.count; i++)
+		puts(comparison->notes.items[i]);
+	if (comparison->count > CONTENDER_TLSF + 1) {
+		print_leaders(comparison, comparison->first.stopped ?
+						  METRIC_CPU :
+						  METRIC_WALL);
+		print_leaders(comparison, METRIC_RSS);
+	}
+	printf("\n%s\n", sentence);
+	free(sentence);
+	free(command);
+}

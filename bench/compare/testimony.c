@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+#include "testimony.h"
+
+#include <err.h>
+#include <gnu/lib-names.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "../common/alloc.h"
+#include "../common/locate.h"
+#include "../common/obstacle.h"
+#include "../common/scratch.h"
+#include "environment.h"
+#include "text.h"
+#include "witness.h"
+
+enum field {
+	FIELD_HEAD,
+	FIELD_PROGRAM,
+	FIELD_LIBRARY,
+	FIELD_COUNT
+};
+
+struct process {
+	pid_t pid;
+	bool has_reported;
+	char *awaited; /* a program that was launched and has not reported */
+	char *reason;
+	struct process *next;
+};
+
+struct hearing {
+	struct testimony testimony;
+	const char *library;
+	void *by_pid; /* for tsearch() */
+	struct process *processes;
+};
+
+char *testimony_summon(struct list *environment)
+{
+	char *witness = locate_module("bench/compare", "witness.so");
+	char *log = scratch_file();
+
+	environment_preload(environment, witness);
+	environment_put(environment, xasprintf(WITNESS_VARIABLE "=%s", log));
+	free(witness);
+	return log;
+}
+
+static int by_pid(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+static struct process *find_process(struct hearing *hearing, pid_t pid)
+{
+	struct process key = { .pid = pid, .next = hearing->processes };
+	struct process **found = tfind(&key, &hearing->by_pid, by_pid);
+
+	if (found)
+		return *found;
+	hearing->processes = xcalloc(1, sizeof(key));
+	*hearing->processes = key;
+	if (!tsearch(hearing->processes, &hearing->by_pid, by_pid))
+		err(EXIT_FAILURE, "tsearch");
+	return hearing->processes;
+}
+
+static void await_program(struct process *process, const char *program,
+			  const char *reason)
+{
+	free(process->awaited);
+	free(process->reason);
+	process->awaited = program ? xasprintf("%s", program) : NULL;
+	process->reason = reason && *reason ? xasprintf("%s", reason) : NULL;
+}
+
+static bool is_library(const char *provider, const char *library)
+{
+	struct stat a, b;
+
+	if (!strchr(library, '/'))
+		return !strcmp(basename(provider), library);
+	return !stat(provider, &a) && !stat(library, &b) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* Takes over @cause, which stands only if the file itself shows no other. */
+static void add_missed(struct hearing *hearing, const char *program,
+		       char *cause)
+{
+	char *obstacle = preload_obstacle(program);
+
+	if (obstacle || cause) {
+		char *line = xasprintf("%s %s", program,
+				       obstacle ? obstacle : cause);
+
+		list_add_once(&hearing->testimony.missed, text_printable(line));
+		free(line);
+	}
+	free(obstacle);
+	free(cause);
+}
+
+static void hear_start(struct hearing *hearing, const char *program,
+		       const char *provider)
+{
+	struct testimony *testimony = &hearing->testimony;
+
+	if (!is_library(provider, hearing->library)) {
+		add_missed(hearing, program,
+			   xasprintf("takes its malloc from %s", provider));
+		return;
+	}
+	list_add_once(&testimony->served, text_printable(basename(program)));
+	if (!testimony->provider)
+		testimony->provider = xasprintf("%s", provider);
+}
+
+static void hear(struct hearing *hearing, char *const field[FIELD_COUNT])
+{
+	const char *program = field[FIELD_PROGRAM];
+	struct process *process =
+		find_process(hearing, atoi(field[FIELD_HEAD] + 1));
+
+	switch (field[FIELD_HEAD][0]) {
+	case WITNESS_STARTED:
+		hear_start(hearing, program, field[FIELD_LIBRARY]);
+		process->has_reported = true;
+		await_program(process, NULL, NULL);
+		break;
+	case WITNESS_EXEC_FAILED:
+		await_program(process, NULL, NULL);
+		break;
+	case WITNESS_SPAWNED:
+		if (!process->has_reported)
+			await_program(process, program, field[FIELD_LIBRARY]);
+		break;
+	case WITNESS_EXEC:
+		await_program(process, program, field[FIELD_LIBRARY]);
+		break;
+	}
+}
+
+static bool read_record(FILE *log, char *field[FIELD_COUNT],
+			size_t size[FIELD_COUNT])
+{
+	for (int i = 0; i < FIELD_COUNT; i++)
+		if (getdelim(&field[i], &size[i], '\0', log) < 0)
+			return false;
+	return field[FIELD_HEAD][0];
+}
+
+/* A silent program with nothing against it was killed before it could report.
+ */
+static void explain_silence(struct hearing *hearing, struct process *process)
+{
+	if (!process->reason && access(process->awaited, F_OK))
+		process->reason = xasprintf("never loaded the preload");
+	add_missed(hearing, process->awaited, process->reason);
+	free(process->awaited);
+}
+
+struct testimony testimony_read(char *log, const char *library)
+{
+	struct hearing hearing = { .library = library ? library : LIBC_SO };
+	char *field[FIELD_COUNT] = { NULL };
+	size_t size[FIELD_COUNT] = { 0 };
+	FILE *file = fopen(log, "re");
+
+	if (!file)
+		err(EXIT_FAILURE, "%s", log);
+	while (read_record(file, field, size))
+		hear(&hearing, field);
+	for (struct process *each = hearing.processes; each; each = each->next)
+		if (each->awaited)
+			explain_silence(&hearing, each);
+	tdestroy(hearing.by_pid, free);
+	for (int i = 0; i < FIELD_COUNT; i++)
+		free(field[i]);
+	fclose(file);
+	free(log);
+	return hearing.testimony;
+}
+
+void testimony_clear(struct testimony *testimony)
+{
+	list_clear(&testimony->served);
+	list_clear(&testimony->missed);
+	free(testimony->provider);
+	testimony->provider = NULL;
+}
