@@ -1,1 +1,15 @@
 # SPDX-License-Identifier: MIT
+
+TESTS += tests/programs/same-output.sh
+
+EXTRA_DIST += \
+	tests/programs/Workers.java \
+	tests/programs/interposed.sh \
+	tests/programs/same-output.sh \
+	tests/programs/servers.sh \
+	tests/programs/workers.js \
+	tests/programs/workers.py
+
+.PHONY: check-servers
+check-servers: all
+	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/programs/servers.sh
