@@ -16,4 +16,18 @@ bench_workloads_workload_CFLAGS = $(AM_CFLAGS) -fno-builtin -pthread
 bench_workloads_new_delete_SOURCES = bench/workloads/new-delete.cc
 bench_workloads_new_delete_CXXFLAGS = $(AM_CXXFLAGS) -fno-builtin
 
-EXTRA_DIST += bench/workloads/programs/index.pl
+EXTRA_DIST += \
+	bench/workloads/programs.sh \
+	bench/workloads/programs/generate.awk \
+	bench/workloads/programs/index.pl \
+	bench/workloads/programs/ledger.tcl \
+	bench/workloads/programs/orders.py \
+	bench/workloads/programs/paths.cmake \
+	bench/workloads/programs/routes.lua \
+	bench/workloads/programs/sales.sql \
+	bench/workloads/run.sh \
+	bench/workloads/table.awk
+
+.PHONY: bench
+bench: all bench/workloads/workload bench/workloads/new-delete
+	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/workloads/run.sh

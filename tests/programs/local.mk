@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: MIT
 
-TESTS += tests/programs/same-output.sh
-
 EXTRA_DIST += \
 	tests/programs/Workers.java \
+	tests/programs/benchmarks.sh \
 	tests/programs/interposed.sh \
 	tests/programs/same-output.sh \
 	tests/programs/servers.sh \

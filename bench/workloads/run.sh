@@ -1,0 +1,64 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# `make bench [ONLY='churn perl'] [RUNS=5] [SET=held-out]`
+set -eu -o pipefail
+: "${top_builddir:?run this through make bench}"
+
+here=$(dirname "$(realpath "$0")")
+built=$top_builddir/bench/workloads
+runs=${RUNS:-5}
+# shellcheck source=../choose.sh
+. "$here/../choose.sh"
+# shellcheck source=programs.sh
+. "$here/programs.sh"
+
+synthetic=(tiny churn mixed medium large huge big-heap calloc aligned realloc
+	realloc-big new-delete tree fragment threads-2 threads-64 producer
+	hand-on false-sharing thread-start fork)
+
+# prepare NAME: sets $group and $command.
+prepare() {
+	group=allocation-bound
+	command=("$built/workload" "$1")
+	if [ "$1" = new-delete ]; then
+		command=("$built/new-delete")
+	elif [ "$1" = start-up ]; then
+		group=start-up
+	elif declare -F "prepare_$1" >/dev/null; then
+		group=programs
+		"prepare_$1"
+	fi
+}
+
+# measure NAME: prints a line for table.awk.
+measure() {
+	prepare "$1"
+	"$top_builddir/bench/tlsf-compare" --json --runs "$runs" \
+		--with mimalloc --with jemalloc --with tcmalloc \
+		-- "${command[@]}" </dev/null |
+		jq -r --arg group $group --arg name "$1" '.contenders |
+			[$group, $name,
+			 (.[0] | .wall_seconds.median, .peak_rss_bytes.median),
+			 (.[1:][] | .name, 1 / .wall_seconds.ratio,
+				    .peak_rss_bytes.ratio)] | @tsv'
+}
+
+case ${SET:-main} in
+main) choose "${synthetic[@]}" "${programs[@]}" start-up ;;
+held-out) choose "${held_out_programs[@]}" ;;
+*)
+	echo "SET must be main or held-out, not '$SET'" >&2
+	exit 2
+	;;
+esac
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+for name in "${chosen[@]}"; do
+	[ ! -t 2 ] || printf '%-14s\r' "$name" >&2
+	measure "$name"
+done >results.tsv
+echo "Relative to glibc, from $runs interleaved runs of each."
+awk -f "$here/table.awk" results.tsv
