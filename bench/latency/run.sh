@@ -10,7 +10,7 @@ contenders=(glibc tlsf mimalloc jemalloc tcmalloc)
 # How far the heap is grown beforehand, in MiB: well above the live data.
 declare -A heap_of=([timer]=1 [steady]=128 [burst]=48 [holes]=160 [loop]=192)
 
-# settings_for CONTENDER HEAP_MIB: keep all memory, and have it ready.
+# settings_for CONTENDER HEAP_MIB PATTERN: keep all memory, and have it ready.
 settings_for() {
 	local reserve=$(($2 * 5 / 4))M tunables conf
 
@@ -33,6 +33,8 @@ settings_for() {
 		;;
 	jemalloc)
 		conf=dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0
+		# Its worst calls flush the cache, which pays only under threads.
+		[ "$3" = loop ] || conf+=,tcache:false
 		settings=(LD_PRELOAD=libjemalloc.so.2
 			MALLOC_CONF="$conf,lg_extent_max_active_fit:32")
 		;;
@@ -51,7 +53,7 @@ measure() {
 	heap=$((heap_of[$name] * scale))
 	for ((run = 1; run <= runs; run++)); do
 		for contender in "${@:2}"; do
-			settings_for "$contender" $heap
+			settings_for "$contender" $heap "$name"
 			result=$(env "${settings[@]}" \
 				"$top_builddir/bench/latency/latency" \
 				"$name" $scale $heap "$scratch/$contender")
