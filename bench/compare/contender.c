@@ -55,7 +55,7 @@ static void set_name(struct contender *contender)
 
 struct contender contender_parse(const char *text)
 {
-	struct contender contender = { NULL };
+	struct contender contender = { 0 };
 
 	text += strspn(text, " ");
 	contender.allocator =

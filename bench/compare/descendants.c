@@ -3,7 +3,6 @@
 
 #include <dirent.h>
 #include <err.h>
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,12 +22,14 @@ struct process {
 
 static void usage_add(struct usage *total, const struct rusage *used)
 {
+	double peak_bytes = 1024 * (double)used->ru_maxrss;
+
 	total->cpu_seconds +=
 		(double)(used->ru_utime.tv_sec + used->ru_stime.tv_sec) +
 		(double)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) / 1e6;
 	total->page_faults += (double)(used->ru_minflt + used->ru_majflt);
-	total->peak_bytes =
-		fmax(total->peak_bytes, 1024 * (double)used->ru_maxrss);
+	if (peak_bytes > total->peak_bytes)
+		total->peak_bytes = peak_bytes;
 }
 
 struct usage usage_of_self(void)

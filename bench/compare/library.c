@@ -26,7 +26,7 @@ static const struct peer {
 	{ "tcmalloc",
 	  "libtcmalloc-minimal4",
 	  { "libtcmalloc_minimal.so.4", "libtcmalloc.so.4" } },
-	{ NULL },
+	{ 0 },
 };
 
 /* Returns the path from which @library served malloc, or NULL if it did not. */
@@ -103,7 +103,7 @@ char *library_find(const char *allocator)
 	if (strchr(allocator, '/'))
 		fail("cannot compare with %s: %s", allocator, strerror(errno));
 	if (!strstr(allocator, ".so"))
-		fail("unknown allocator '%s': each --with takes one of glibc, tlsf, mimalloc, jemalloc, tcmalloc or a path",
+		fail("unknown allocator '%s': each --with takes one of glibc, tlsf, mimalloc, jemalloc, tcmalloc or a path, then any settings as ,VARIABLE=value",
 		     allocator);
 	return require_library(xasprintf("%s", allocator));
 }

@@ -1,7 +1,15 @@
 # SPDX-License-Identifier: MIT
 
 bin_PROGRAMS += bench/tlsf-compare
-bench_tlsf_compare_SOURCES = \
+bench_tlsf_compare_SOURCES = bench/compare/main.c
+bench_tlsf_compare_LDADD = bench/compare/libcompare.la
+# Lazy binding in a forked child would count towards the command's peak RSS.
+bench_tlsf_compare_LDFLAGS = -Wl,-z,now
+dist_man_MANS += man/tlsf-compare.1
+
+# All but main(), for the tests to link too.
+noinst_LTLIBRARIES += bench/compare/libcompare.la
+bench_compare_libcompare_la_SOURCES = \
 	bench/compare/clock.h \
 	bench/compare/comparison.h \
 	bench/compare/contender.c bench/compare/contender.h \
@@ -13,7 +21,6 @@ bench_tlsf_compare_SOURCES = \
 	bench/compare/latency.c bench/compare/latency.h \
 	bench/compare/library.c bench/compare/library.h \
 	bench/compare/list.c bench/compare/list.h \
-	bench/compare/main.c \
 	bench/compare/measure.c \
 	bench/compare/options.c \
 	bench/compare/plot.c \
@@ -26,7 +33,7 @@ bench_tlsf_compare_SOURCES = \
 	bench/compare/testimony.c bench/compare/testimony.h \
 	bench/compare/text.c bench/compare/text.h \
 	bench/compare/verdict.c bench/compare/verdict.h
-bench_tlsf_compare_LDADD = bench/common/libcommon.la -lm
+bench_compare_libcompare_la_LIBADD = bench/common/libcommon.la -lm
 
 # The probes, which are preloaded in front of a contender in untimed runs.
 pkglib_LTLIBRARIES += bench/compare/stopwatch.la bench/compare/witness.la

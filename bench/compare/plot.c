@@ -32,24 +32,26 @@ static const char layout[] =
 	"set border 3 linecolor '#555555'\n"
 	"set tics nomirror\n"
 	"set grid linetype 1 linecolor '#e4e4e4'\n"
-	"set style data lines\n"
+
 	"set multiplot\n";
 
 static const char tail_axes[] =
+	"set style data fsteps\n"
 	"set logscale xy\n"
 	"set xrange [10:*]\n"
 	"set yrange [*:1]\n"
 	"set xtics ('10 ns' 1e1, '100 ns' 1e2, '1 us' 1e3, '10 us' 1e4, '100 us' 1e5, '1 ms' 1e6, '10 ms' 1e7, '100 ms' 1e8, '1 s' 1e9, '10 s' 1e10)\n"
-	"set xtics font ',10'\n"
+	"set xtics font ',10' rotate by 45 right\n"
 	"set ytics ('all' 1, '1/10' 1e-1, '1/100' 1e-2, '1/1000' 1e-3, '1/10k' 1e-4, '1/100k' 1e-5, '1/1M' 1e-6, '1/10M' 1e-7, '1/100M' 1e-8, '1/1G' 1e-9)\n"
 	"set ytics font ',10'\n"
 	"set xlabel 'time per call'\n"
 	"set key off\n";
 
-static const char memory_axes[] = "unset logscale\n"
+static const char memory_axes[] = "set style data lines\n"
+				  "unset logscale\n"
 				  "set origin 0,0\n"
 				  "set size 1,0.46\n"
-				  "set xtics autofreq\n"
+				  "set xtics autofreq norotate center\n"
 				  "set ytics autofreq\n"
 				  "set xrange [0:*]\n"
 				  "set yrange [0:*]\n"
@@ -115,8 +117,8 @@ static void print_tail(FILE *script, const struct histogram *histogram)
 		if (histogram->buckets[i])
 			fprintf(script, "%" PRIu64 " %g\n", bucket_first_ns(i),
 				(double)left / (double)calls);
-	/* Gives an empty panel a range too. */
-	fputs("\n10 1\n\n1000 0.01\ne\n", script);
+	/* Lone points draw nothing, but give even an empty panel a range. */
+	fputs("\n10 1\n\n1000 0.1\ne\n", script);
 }
 
 static void print_tail_panel(FILE *script, const struct comparison *comparison,
@@ -172,6 +174,7 @@ static void print_memory_panel(FILE *script, struct list *labels,
 				trace->points[j].resident_bytes / (1 << 20));
 		fputs("e\n", script);
 	}
+	/* A lone point, for the probe's entry in the key. */
 	fputs("0.001 1\ne\n", script);
 }
 

@@ -4,7 +4,8 @@
  * usage as the last thing before exec, so fork and set-up are left out. It
  * comes from fork() and not posix_spawn(), because the kernel starts a
  * process's peak RSS at that of the address space that exec replaced: after
- * vfork that is all of ours, after fork only our few private pages.
+ * vfork that is all of ours, after fork only our few private pages and the
+ * code that the child touches, which is less than any dynamic program needs.
  */
 #include "run.h"
 
@@ -33,7 +34,7 @@
 
 /* Written by the child, in memory that it shares with us. */
 struct launch {
-	double time;
+	uint64_t time_ns;
 	struct usage usage;
 	int error;
 };
@@ -69,7 +70,7 @@ static _Noreturn void become(const struct run *run)
 		dup2(errors_fd, STDERR_FILENO);
 	supervisor_release_signals();
 	launch->usage = usage_of_self();
-	launch->time = clock_seconds();
+	launch->time_ns = clock_ns();
 	execvpe(run->path, run->argv, run->environment);
 	launch->error = errno;
 	_exit(EXIT_FAILURE);
@@ -96,24 +97,38 @@ static bool has_ended(pid_t child, struct outcome *outcome)
 	return pid == child;
 }
 
-static void await(pid_t child, const struct run *run, struct outcome *outcome)
+/* The child has no process group of its own until it reaches setsid(). */
+static void signal_run(pid_t child, int signal_number)
+{
+	if (kill(-child, signal_number))
+		kill(child, signal_number);
+}
+
+/* Returns the signal with which the user interrupted the run, or 0. */
+static int await(pid_t child, const struct run *run, struct outcome *outcome)
 {
 	double longest_sleep = run->trace ? run->trace->interval : INFINITY;
 	double began = clock_seconds();
 	double deadline = run->stop_after ? began + run->stop_after : INFINITY;
+	int interrupt = 0;
 
 	for (;;) {
-		double now;
-
-		supervisor_wait(
+		int arrived = supervisor_wait(
 			fmin(longest_sleep, deadline - clock_seconds()));
-		now = clock_seconds();
-		if (has_ended(child, outcome)) {
-			outcome->wall_seconds = now - launch->time;
-			return;
+		bool ended = has_ended(child, outcome);
+		uint64_t now_ns = clock_ns();
+		double now = (double)now_ns / NS_PER_SECOND;
+
+		if (arrived)
+			interrupt = arrived;
+		if (ended) {
+			outcome->wall_seconds =
+				(double)(now_ns - launch->time_ns) /
+				NS_PER_SECOND;
+			return interrupt;
 		}
-		if (now >= deadline) {
-			kill(-child, outcome->stopped ? SIGKILL : SIGTERM);
+		if (now >= deadline || (interrupt && !outcome->stopped)) {
+			signal_run(child, outcome->stopped ? SIGKILL : SIGTERM);
 			outcome->stopped = true;
 			deadline = now + GRACE_SECONDS;
 		}
@@ -125,6 +140,7 @@ static void await(pid_t child, const struct run *run, struct outcome *outcome)
 struct outcome run_program(const struct run *run)
 {
 	struct outcome outcome = { 0 };
+	int interrupt;
 	pid_t child;
 
 	if (!launch)
@@ -132,14 +148,16 @@ struct outcome run_program(const struct run *run)
 	if (ftruncate(errors_fd, 0))
 		err(EXIT_FAILURE, "ftruncate");
 	input_rewind();
-	*launch = (struct launch){ .time = clock_seconds() };
+	*launch = (struct launch){ .time_ns = clock_ns() };
 	child = fork();
 	if (child < 0)
 		err(EXIT_FAILURE, "fork");
 	if (!child)
 		become(run);
-	await(child, run, &outcome);
+	interrupt = await(child, run, &outcome);
 	outcome.left_processes = descendants_kill(&outcome.usage);
+	if (interrupt)
+		supervisor_give_up(interrupt);
 	if (launch->error)
 		fail("cannot run %s: %s", run->path,
 		     launch->error == ENOENT && !access(run->path, F_OK) ?

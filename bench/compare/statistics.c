@@ -14,10 +14,12 @@
 
 #include "../common/alloc.h"
 
-/* The closing sentence rests on three tests; together they err under 5%. */
+/* Strict, because the closing sentence rests on three such tests. */
 #define CONFIDENCE 0.99
 /* One in this many ratios is set aside at each end. */
 #define TRIM_DIVISOR 5
+/* With fewer pairs than this, trimming costs more certainty than it buys. */
+#define TRIM_PAIRS_MIN 6
 /* The size of the environment alone can shift a run by this much, every time.
  */
 #define SMALLEST_DIFFERENCE 1.01
@@ -101,7 +103,7 @@ struct ratio statistics_ratio(const double *values, const double *baseline,
 	/* Keeps a figure of zero, as from a coarse CPU clock, out of log(). */
 	const double least = 1e-6;
 	double *logs = xcalloc(count, sizeof(*logs));
-	size_t trim = count / TRIM_DIVISOR;
+	size_t trim = count < TRIM_PAIRS_MIN ? 0 : count / TRIM_DIVISOR;
 	double centre, margin;
 	struct ratio ratio;
 

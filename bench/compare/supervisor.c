@@ -11,7 +11,6 @@
 
 #include "../common/scratch.h"
 #include "clock.h"
-#include "descendants.h"
 #include "progress.h"
 
 #define LONGEST_SLEEP_SECONDS 3600
@@ -78,7 +77,7 @@ void supervisor_start(void)
 		err(EXIT_FAILURE, "prctl");
 }
 
-void supervisor_wait(double seconds)
+int supervisor_wait(double seconds)
 {
 	double bounded = fmin(fmax(seconds, 0), LONGEST_SLEEP_SECONDS);
 	struct timespec timeout = {
@@ -86,11 +85,13 @@ void supervisor_wait(double seconds)
 		.tv_nsec = (long)(fmod(bounded, 1) * NS_PER_SECOND),
 	};
 	int signal_number = sigtimedwait(&awaited_signals, NULL, &timeout);
-	struct usage unused = { 0 };
 
-	if (signal_number < 0 || signal_number == SIGCHLD)
-		return;
-	descendants_kill(&unused);
+	return signal_number < 0 || signal_number == SIGCHLD ? 0 :
+							       signal_number;
+}
+
+void supervisor_give_up(int signal_number)
+{
 	progress_clear();
 	scratch_remove();
 	die_of(signal_number);

@@ -16,9 +16,12 @@ void supervisor_start(void);
  * supervisor_wait() - Sleep until a child may have ended.
  * @seconds: The longest to sleep; may be infinite.
  *
- * On Ctrl-C and the like it ends every descendant and does not return.
+ * Return: The signal, such as Ctrl-C's, that tells us to end, or 0.
  */
-void supervisor_wait(double seconds);
+int supervisor_wait(double seconds);
+
+/* Cleans up, then dies of the signal that supervisor_wait() returned. */
+_Noreturn void supervisor_give_up(int signal_number);
 
 /* In a child of the worker: restores the signal mask that the user gave us. */
 void supervisor_release_signals(void);

@@ -46,7 +46,7 @@ static void print_figures(const struct comparison *comparison, int index)
 			 summary.spread < 0.0995, 100 * summary.spread);
 		print_cell(metric,
 			   metric_styles[metric].format(summary.median).text,
-			   spread.text);
+			   comparison->runs > 1 ? spread.text : "");
 	}
 }
 
@@ -66,8 +66,10 @@ static void print_ratios(const struct comparison *comparison, int index)
 
 static void print_times(const struct comparison *comparison)
 {
-	printf("Median of %d interleaved run%s each, +- its typical deviation\n\n",
-	       comparison->runs, comparison->runs == 1 ? "" : "s");
+	if (comparison->runs > 1)
+		printf("Median of %d interleaved runs each, +- their typical deviation\n",
+		       comparison->runs);
+	putchar('\n');
 	print_name("");
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
 		printf(" %*s", VALUE_WIDTH + REMARK_WIDTH,
@@ -213,10 +215,9 @@ void table_print(const struct comparison *comparison)
 		print_reserve(comparison);
 	for (size_t i = 0; i < comparison->notes.count; i++)
 		puts(comparison->notes.items[i]);
-	if (comparison->count > CONTENDER_TLSF + 1) {
-		print_leaders(comparison, comparison->first.stopped ?
-						  METRIC_CPU :
-						  METRIC_WALL);
+	if (comparison->count > CONTENDER_TLSF + 1 &&
+	    comparison->runs >= PAIRS_MIN) {
+		print_leaders(comparison, verdict_time_metric(comparison));
 		print_leaders(comparison, METRIC_RSS);
 	}
 	printf("\n%s\n", sentence);

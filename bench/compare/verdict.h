@@ -20,6 +20,9 @@ extern const char *const verdict_words[];
 struct ratio verdict_ratio(const struct comparison *comparison, int index,
 			   int baseline, enum metric metric);
 
+/* Wall time, unless --stop-after made that the same for all. */
+enum metric verdict_time_metric(const struct comparison *comparison);
+
 /* Against glibc: wall time decides, else CPU time, else peak RSS. */
 enum verdict verdict_overall(const struct comparison *comparison, int index);
 
