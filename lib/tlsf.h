@@ -139,10 +139,10 @@ size_t tlsf_pool_largest(void *pool);
 
 struct tlsf_stats {
 	size_t capacity; /* Bytes in all areas: used + free. */
-	size_t used; /* As get_used_size(). */
-	size_t peak; /* As get_max_size(). */
-	size_t free; /* Bytes in free blocks, their headers included. */
-	size_t blocks; /* Blocks allocated and not yet freed. */
+	size_t used;	 /* As get_used_size(). */
+	size_t peak;	 /* As get_max_size(). */
+	size_t free;	 /* Bytes in free blocks, their headers included. */
+	size_t blocks;	 /* Blocks allocated and not yet freed. */
 	size_t failures; /* Requests refused for want of memory. */
 };
 
@@ -166,13 +166,13 @@ void tlsf_pool_print(void *pool, int (*print)(const char *format, ...));
 enum tlsf_damage {
 	TLSF_INTACT,
 	TLSF_DAMAGED_CONTROL, /* The control block, or not a pool at all. */
-	TLSF_DAMAGED_AREA, /* The record at the end of an area. */
-	TLSF_DAMAGED_HEADER, /* A block's size or flags. */
-	TLSF_DAMAGED_FOOTER, /* The size at the end of a free block. */
-	TLSF_DAMAGED_MERGE, /* Two free blocks touch. */
-	TLSF_DAMAGED_LINK, /* A free list. */
-	TLSF_DAMAGED_BITMAP, /* The index of the free lists. */
-	TLSF_DAMAGED_COUNT /* The statistics. */
+	TLSF_DAMAGED_AREA,    /* The record at the end of an area. */
+	TLSF_DAMAGED_HEADER,  /* A block's size or flags. */
+	TLSF_DAMAGED_FOOTER,  /* The size at the end of a free block. */
+	TLSF_DAMAGED_MERGE,   /* Two free blocks touch. */
+	TLSF_DAMAGED_LINK,    /* A free list. */
+	TLSF_DAMAGED_BITMAP,  /* The index of the free lists. */
+	TLSF_DAMAGED_COUNT    /* The statistics. */
 };
 
 /* 0, or an enum tlsf_damage. Read-only, and safe on a damaged pool. */
@@ -205,8 +205,8 @@ enum tlsf_misuse {
 	TLSF_DOUBLE_FREE = 1,
 	TLSF_REALLOC_AFTER_FREE,
 	TLSF_BAD_POINTER, /* Not the start of a block of this pool. */
-	TLSF_BAD_HEADER, /* A block's header or owner was overwritten. */
-	TLSF_BAD_LINK, /* A free list was overwritten. */
+	TLSF_BAD_HEADER,  /* A block's header or owner was overwritten. */
+	TLSF_BAD_LINK,	  /* A free list was overwritten. */
 	TLSF_OVERRUN,
 	TLSF_WRITE_AFTER_FREE
 };
@@ -224,8 +224,8 @@ int tlsf_pool_set_misuse_hook(void *pool,
 /* Linux only */
 
 #define TLSF_POOL_THREAD_SAFE 1u /* As tlsf_pool_set_mutex(). */
-#define TLSF_POOL_PREFAULT 2u /* Fault memory in as it is mapped. */
-#define TLSF_POOL_MLOCK 4u /* Fault it in and lock it, or fail. */
+#define TLSF_POOL_PREFAULT 2u	 /* Fault memory in as it is mapped. */
+#define TLSF_POOL_MLOCK 4u	 /* Fault it in and lock it, or fail. */
 
 /**
  * tlsf_pool_create() - Make a pool that maps its own memory.
@@ -239,8 +239,8 @@ int tlsf_pool_set_misuse_hook(void *pool,
 void *tlsf_pool_create(size_t initial, size_t limit, unsigned int flags);
 
 /*
- * Lets a caller's pool grow through mmap until its capacity is @limit (0: no
- * limit). @flags are those of tlsf_pool_create(). Returns 0 or -1.
+ * Lets a caller's pool grow by mapping up to @limit bytes in all (0: no limit).
+ * @flags are those of tlsf_pool_create(). Returns 0 or -1.
  */
 int tlsf_pool_set_mmap(void *pool, size_t limit, unsigned int flags);
 

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+/* The long way round: requests to a pool that has hooks, and deferred frees. */
+#include "serve.h"
+#include "table.h"
+
+/* Takes the next block off the queue. Reports one that was queued twice. */
+static struct block *reclaim_next(struct call *call)
+{
+	struct block **queue = &call->pool->sentinel.next;
+	struct block *block = deferred_pop(queue);
+
+	if (!block)
+		return NULL;
+	if (likely(block_is_used(block) &&
+		   block->pprev == deferred_mark(block))) {
+		block->pprev = NULL;
+		return block;
+	}
+	__atomic_store_n(queue, NULL, __ATOMIC_RELAXED);
+	call_unlock(call);
+	tlsf_misuse_report(call->pool, TLSF_DOUBLE_FREE, block, 0);
+	call_lock(call);
+	return NULL;
+}
+
+size_t tlsf_reclaim(struct call *call, size_t most)
+{
+	size_t freed = 0;
+
+	while (freed < most && deferred_pending(&call->pool->sentinel.next)) {
+		struct block *block = reclaim_next(call);
+
+		if (block) {
+			pool_free(call->pool, block);
+			freed++;
+		} else if (most <= RECLAIMS_PER_CALL) {
+			break;
+		}
+	}
+	return freed;
+}
+
+/* An area that serves the request, also if the table has to move into it. */
+static size_t area_size_for(const struct pool *pool, size_t request,
+			    size_t align)
+{
+	size_t size = block_size_for(request) + align_slack(align) +
+		      AREA_OVERHEAD + BLOCK_MIN;
+	size_t classes = table_classes_for(min_size(size, BLOCK_LIMIT / 2) * 2);
+
+	return size + table_block_size(max_size(classes, pool->classes));
+}
+
+static bool pool_grow(const struct call *call, size_t request, size_t align)
+{
+	const struct hooks *hooks = call->hooks;
+	size_t size;
+	void *memory;
+
+	if (!hooks->grow || align >= BLOCK_LIMIT ||
+	    request > REQUEST_MAX - align_slack(align))
+		return false;
+	size = area_size_for(call->pool, request, align);
+	if (size >= BLOCK_LIMIT)
+		return false;
+	memory = hooks->grow(&size, hooks->grow_context);
+	return tlsf_area_add(call->pool, memory, size, hooks->grow_maps) !=
+	       (size_t)-1;
+}
+
+/* The core counted the first try as a failure; only the last one is. */
+static struct block *pool_alloc_again(struct pool *pool, size_t request,
+				      size_t align)
+{
+	pool->failures--;
+	return pool_alloc_any(pool, request, align);
+}
+
+COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
+				     size_t align)
+{
+	struct block *block = NULL;
+
+	if (tlsf_reclaim(&call, SIZE_MAX))
+		block = pool_alloc_again(call.pool, request, align);
+	if (!block && pool_grow(&call, request, align))
+		block = pool_alloc_again(call.pool, request, align);
+	return block;
+}
+
+static void *hooked_alloc(void *handle, size_t size, size_t align,
+			  unsigned int flags)
+{
+	struct call call = call_begin(handle, flags);
+
+	return serve_alloc(&call, size, align,
+			   flags & CALL_DEFAULT ? handle : NULL);
+}
+
+static void hooked_free(void *handle, void *ptr, unsigned int flags)
+{
+	struct call call = call_begin(handle, flags);
+
+	serve_free(&call, ptr);
+}
+
+static void *hooked_realloc(void *handle, void *ptr, size_t size, size_t align,
+			    unsigned int flags)
+{
+	struct call call = call_begin(handle, flags);
+
+	return serve_realloc(&call, ptr, size, align,
+			     flags & CALL_DEFAULT ? handle : NULL);
+}
+
+static const struct pool_ops hooked_ops = {
+	.alloc = hooked_alloc,
+	.free = hooked_free,
+	.realloc = hooked_realloc,
+};
+
+const struct hooks tlsf_no_hooks = { .ops = &hooked_ops };
+
+EXPORT void tlsf_pool_free_deferred(void *handle, void *ptr)
+{
+	struct pool *pool = pool_of(handle);
+	const struct hooks *none = NULL;
+	struct block *block = ptr;
+
+	if (!block)
+		return;
+	/* On 32 bits data may look like the mark, so reclaim_next() judges. */
+	if (!block_is_used(block) ||
+	    (WORD_BITS == 64 && block->pprev == deferred_mark(block))) {
+		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
+		return;
+	}
+	if (!pool_hooks(pool))
+		__atomic_compare_exchange_n(&pool->hooks, &none, &tlsf_no_hooks,
+					    false, __ATOMIC_RELAXED,
+					    __ATOMIC_RELAXED);
+	block->pprev = deferred_mark(block);
+	deferred_push(&pool->sentinel.next, block);
+}
+
+EXPORT size_t tlsf_pool_reclaim(void *pool, size_t most)
+{
+	struct call call = call_begin(pool, 0);
+	size_t freed = tlsf_reclaim(&call, most);
+
+	call_unlock(&call);
+	return freed;
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* The Linux side of ../platform.h, which says what each of these does. */
+#ifndef TLSF_LINUX_PLATFORM_H
+#define TLSF_LINUX_PLATFORM_H
+
+#include <pthread.h>
+#include <sys/single_threaded.h>
+
+#include "report.h"
+
+struct platform_state {
+	pthread_mutex_t mutex;
+	size_t mapped;
+	size_t limit;
+	unsigned int flags;
+};
+
+extern pthread_mutex_t tlsf_default_mutex;
+extern void *tlsf_fallback_pool;
+
+COLD void *tlsf_fallback_create(void);
+bool tlsf_unmap_areas(struct pool *pool);
+
+/* Returns whether it locked: a lone thread has nobody to keep out. */
+static inline unsigned long mutex_lock(pthread_mutex_t *mutex)
+{
+	if (__libc_single_threaded)
+		return false;
+	pthread_mutex_lock(mutex);
+	return true;
+}
+
+static inline void mutex_unlock(pthread_mutex_t *mutex, unsigned long locked)
+{
+	if (locked)
+		pthread_mutex_unlock(mutex);
+}
+
+static inline unsigned long platform_lock(void)
+{
+	return mutex_lock(&tlsf_default_mutex);
+}
+
+static inline void platform_unlock(unsigned long state)
+{
+	mutex_unlock(&tlsf_default_mutex, state);
+}
+
+static inline void *platform_fallback_pool(void)
+{
+	void *pool = __atomic_load_n(&tlsf_fallback_pool, __ATOMIC_ACQUIRE);
+
+	return likely(pool) ? pool : tlsf_fallback_create();
+}
+
+static inline bool platform_unmap_areas(struct pool *pool)
+{
+	return tlsf_unmap_areas(pool);
+}
+
+static inline _Noreturn void platform_misuse(enum tlsf_misuse kind, void *ptr,
+					     size_t size)
+{
+	tlsf_report_misuse(kind, ptr, size);
+}
+
+#endif

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "report.h"
+
+#define PREFIX "tlsf: "
+
+/* vsnprintf() allocates only for wide, floating or positional arguments. */
+void tlsf_report(const char *format, ...)
+{
+	char line[400] = PREFIX;
+	size_t length = sizeof(PREFIX) - 1;
+	int saved_errno = errno;
+	va_list arguments;
+	ssize_t written;
+
+	va_start(arguments, format);
+	length += (size_t)vsnprintf(line + length, sizeof(line) - length,
+				    format, arguments);
+	va_end(arguments);
+	length = min_size(length, sizeof(line) - 1);
+	line[length++] = '\n';
+	do {
+		written = write(STDERR_FILENO, line, length);
+	} while (written < 0 && errno == EINTR);
+	errno = saved_errno;
+}
+
+void tlsf_report_misuse(enum tlsf_misuse kind, const void *ptr, size_t size)
+{
+	/* Arrays, not pointers: those would need relocating at every start. */
+	static const char names[][48] = {
+		[TLSF_DOUBLE_FREE] = "double free",
+		[TLSF_REALLOC_AFTER_FREE] = "realloc of a freed block",
+		[TLSF_BAD_POINTER] = "not the start of a block of this heap",
+		[TLSF_BAD_HEADER] = "damaged block header",
+		[TLSF_BAD_LINK] = "damaged free-list link",
+		[TLSF_OVERRUN] = "overrun",
+		[TLSF_WRITE_AFTER_FREE] = "write after free",
+	};
+
+	if (size)
+		tlsf_report("%s: %p, %zu bytes", names[kind], ptr, size);
+	else
+		tlsf_report("%s: %p", names[kind], ptr);
+	abort();
+}
