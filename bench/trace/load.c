@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+#include "load.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "../common/alloc.h"
+
+/* Stops early at a foreign file, which may be huge or endless. */
+static unsigned char *read_file(const char *path, size_t *size)
+{
+	FILE *file = fopen(path, "re");
+	size_t capacity = 32768;
+	unsigned char *data = NULL;
+
+	if (!file)
+		err(EXIT_FAILURE, "%s", path);
+	*size = 0;
+	do {
+		data = xreallocarray(data, capacity, 2);
+		capacity *= 2;
+		*size += fread(data + *size, 1, capacity - *size, file);
+	} while (*size == capacity &&
+		 !memcmp(data, TRACE_MAGIC, TRACE_MAGIC_SIZE));
+	if (ferror(file))
+		err(EXIT_FAILURE, "%s", path);
+	fclose(file);
+	return data;
+}
+
+void load_trace(struct trace *trace, const char *path)
+{
+	size_t size;
+	unsigned char *data = read_file(path, &size);
+
+	if (!size)
+		errx(EXIT_FAILURE, "%s is empty", path);
+	switch (trace_parse(trace, data, size)) {
+	case TRACE_OK:
+		return;
+	case TRACE_FOREIGN:
+		errx(EXIT_FAILURE,
+		     "%s is not a trace made by tlsf-trace record", path);
+	case TRACE_NEWER:
+		errx(EXIT_FAILURE,
+		     "%s has format version %" PRIu64
+		     ", and needs a newer tlsf-trace: this one reads version %d",
+		     path, trace->version, TRACE_VERSION);
+	case TRACE_TRUNCATED:
+		errx(EXIT_FAILURE,
+		     "%s is truncated: it stops after %zu bytes, before its end record",
+		     path, size);
+	case TRACE_DAMAGED:
+		errx(EXIT_FAILURE, "%s is damaged at or before byte %zu", path,
+		     trace->offset);
+	case TRACE_NO_MEMORY:
+		errx(EXIT_FAILURE, "out of memory while reading %s", path);
+	}
+}
+
+void unload_trace(struct trace *trace)
+{
+	trace_release(trace);
+	free((void *)trace->data);
+}
+
+void load_pools(const struct trace *trace, const struct process *process,
+		struct pools *pools)
+{
+	enum trace_error error = trace_pools(trace, process, pools);
+
+	if (error == TRACE_NO_MEMORY)
+		errx(EXIT_FAILURE, "out of memory while reading the trace");
+	if (error)
+		errx(EXIT_FAILURE,
+		     "the trace is damaged: its live blocks exceed 2^64 bytes");
+}
+
+void warn_of_gaps(uint64_t lost, int wait_status)
+{
+	if (lost)
+		warnx("the trace lacks %" PRIu64
+		      " calls, made by signal handlers that interrupted the recorder",
+		      lost);
+	if (WIFSIGNALED(wait_status))
+		warnx("the command was ended by signal %d (%s); the trace holds its calls until then",
+		      WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
+	else if (WEXITSTATUS(wait_status))
+		warnx("the command failed with status %d; the trace holds its calls until then",
+		      WEXITSTATUS(wait_status));
+}

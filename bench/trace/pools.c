@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Follows one process's blocks from birth to death, and writes a script for
+ * each of its pools. A forked process starts with its ancestors' records.
+ *
+ * A script frees or resizes only slots that hold a block, whatever the file
+ * says: a record about an unknown block is counted as a stray.
+ */
+#include "addresses.h"
+#include "array.h"
+#include "reader.h"
+
+struct tracker {
+	struct pools *pools;
+	struct addresses pool_addresses;
+	/* Apart, since a malloc built on a pool has the same addresses. */
+	struct addresses malloc_blocks;
+	struct addresses pool_blocks;
+	bool inheriting;
+	enum trace_error error;
+};
+
+static bool have_memory(struct tracker *tracker, bool success)
+{
+	if (!success)
+		tracker->error = TRACE_NO_MEMORY;
+	return success;
+}
+
+/* Returns the new pool's number, from 1, or 0 if out of memory. */
+static uint32_t add_pool(struct tracker *tracker, uint64_t address)
+{
+	struct pools *pools = tracker->pools;
+	size_t count = pools->count;
+	struct resident entry = { .address = address, .pool = count + 1 };
+	struct pool *array;
+
+	array = array_extend(pools->pool, count, sizeof(*array));
+	if (array)
+		pools->pool = array;
+	if (!array || !addresses_put(&tracker->pool_addresses, &entry)) {
+		tracker->error = TRACE_NO_MEMORY;
+		return 0;
+	}
+	array[count] = (struct pool){ .address = address };
+	return ++pools->count;
+}
+
+static struct pool *pool_of(const struct tracker *tracker, uint32_t number)
+{
+	return &tracker->pools->pool[number - 1];
+}
+
+/* A buffer made into a pool again, with the same size, is the same pool. */
+static uint32_t find_pool(struct tracker *tracker, const struct record *record)
+{
+	uint64_t address = record->field[FIELD_POOL];
+	const struct resident *known;
+
+	known = addresses_find(&tracker->pool_addresses, address);
+	if (known && (record->kind != RECORD_POOL ||
+		      record->field[FIELD_SIZE] ==
+			      pool_of(tracker, known->pool)->made_with))
+		return known->pool;
+	return add_pool(tracker, address);
+}
+
+static void add_call(struct tracker *tracker, struct pool *pool,
+		     const struct record *record, uint32_t slot)
+{
+	struct script *script = &pool->script;
+	struct call call = {
+		.size = record->field[FIELD_SIZE],
+		.slot = slot,
+		.kind = record->kind,
+		.shift = record->field[FIELD_SHIFT],
+	};
+	struct call *calls;
+
+	calls = array_extend(script->calls, script->count, sizeof(*calls));
+	if (!have_memory(tracker, calls))
+		return;
+	/* The program got a block, where some TLSFs would give it none. */
+	if (!call.size && record->field[FIELD_NEW])
+		call.size = 1;
+	calls[script->count++] = call;
+	script->calls = calls;
+	if (call.shift > script->largest_shift)
+		script->largest_shift = call.shift;
+	if (tracker->inheriting)
+		pool->inherited++;
+	else if (call.kind >= RECORD_MALLOC)
+		pool->used = true;
+}
+
+static struct addresses *blocks_for(struct tracker *tracker,
+				    const struct record *record)
+{
+	return record->field[FIELD_POOL] == POOL_MALLOC ?
+		       &tracker->malloc_blocks :
+		       &tracker->pool_blocks;
+}
+
+static bool names_its_pool(enum record_kind kind)
+{
+	return kind != RECORD_RENAME && kind < RECORD_DEFAULT_MALLOC;
+}
+
+/* Takes the record's old block out of the table, if it is live. */
+static bool evict(struct tracker *tracker, const struct record *record,
+		  uint32_t number, struct resident *block)
+{
+	struct addresses *blocks = blocks_for(tracker, record);
+	struct resident *old = addresses_find(blocks, record->field[FIELD_OLD]);
+
+	if (!old || (names_its_pool(record->kind) && old->pool != number) ||
+	    old->generation != pool_of(tracker, old->pool)->times_made)
+		return false;
+	*block = *old;
+	addresses_remove(blocks, old);
+	return true;
+}
+
+static void lodge(struct tracker *tracker, const struct record *record,
+		  struct resident *block)
+{
+	block->address = record->field[FIELD_NEW];
+	have_memory(tracker, addresses_put(blocks_for(tracker, record), block));
+}
+
+/* Ends a call that allocates @block, or resizes it. */
+static void settle(struct tracker *tracker, const struct record *record,
+		   struct resident *block)
+{
+	struct pool *pool = pool_of(tracker, block->pool);
+	struct ledger *ledger = &pool->ledger;
+
+	ledger->bytes -= block->size;
+	block->size = record->field[FIELD_SIZE];
+	if (__builtin_add_overflow(ledger->bytes, block->size, &ledger->bytes))
+		tracker->error = TRACE_DAMAGED;
+	if (ledger->bytes >= pool->script.peak_bytes) {
+		pool->script.peak_bytes = ledger->bytes;
+		pool->script.peak_blocks = ledger->blocks;
+	}
+	add_call(tracker, pool, record, block->slot);
+	lodge(tracker, record, block);
+}
+
+static void track_allocation(struct tracker *tracker,
+			     const struct record *record, uint32_t number)
+{
+	struct pool *pool = pool_of(tracker, number);
+	struct ledger *ledger = &pool->ledger;
+	struct resident block = {
+		.generation = pool->times_made,
+		.pool = number,
+		.slot = ledger->spares ? ledger->spare_slots[--ledger->spares] :
+					 ledger->blocks,
+	};
+
+	if (!have_memory(tracker, ++ledger->blocks < UINT32_MAX))
+		return;
+	if (ledger->blocks > pool->script.slots) {
+		uint32_t *spare =
+			array_extend(ledger->spare_slots, pool->script.slots,
+				     sizeof(*spare));
+
+		if (!have_memory(tracker, spare))
+			return;
+		ledger->spare_slots = spare;
+		pool->script.slots++;
+	}
+	settle(tracker, record, &block);
+}
+
+static void track_free(struct tracker *tracker, const struct record *record,
+		       const struct resident *block)
+{
+	struct pool *pool = pool_of(tracker, block->pool);
+	struct ledger *ledger = &pool->ledger;
+
+	ledger->bytes -= block->size;
+	ledger->blocks--;
+	ledger->spare_slots[ledger->spares++] = block->slot;
+	add_call(tracker, pool, record, block->slot);
+}
+
+/* A resize of a block never seen still needs the room for its result. */
+static void track_stray(struct tracker *tracker, struct record *record,
+			uint32_t number)
+{
+	if (record->kind == RECORD_RENAME)
+		return;
+	pool_of(tracker, number)->strays++;
+	if (!record->field[FIELD_NEW])
+		return;
+	record->kind =
+		record->field[FIELD_SHIFT] ? RECORD_MEMALIGN : RECORD_MALLOC;
+	track_allocation(tracker, record, number);
+}
+
+static void track_block(struct tracker *tracker, struct record *record,
+			uint32_t number)
+{
+	struct resident block;
+
+	if (!record->field[FIELD_OLD])
+		track_allocation(tracker, record, number);
+	else if (!evict(tracker, record, number, &block))
+		track_stray(tracker, record, number);
+	else if (record->kind == RECORD_RENAME)
+		lodge(tracker, record, &block);
+	else if (record->field[FIELD_NEW])
+		settle(tracker, record, &block);
+	else
+		track_free(tracker, record, &block);
+}
+
+static void track(struct tracker *tracker, struct record *record)
+{
+	uint32_t number = find_pool(tracker, record);
+	uint64_t size = record->field[FIELD_SIZE];
+	struct pool *pool;
+
+	if (!number)
+		return;
+	pool = pool_of(tracker, number);
+	switch (record->kind) {
+	case RECORD_POOL:
+		pool->ledger =
+			(struct ledger){ .spare_slots =
+						 pool->ledger.spare_slots };
+		pool->made_with = size;
+		pool->times_made++;
+		if (pool->script.count)
+			add_call(tracker, pool, record, 0);
+		break;
+	case RECORD_REFUSED:
+		pool->used |= !tracker->inheriting;
+		pool->refused++;
+		if (size > pool->largest_refused)
+			pool->largest_refused = size;
+		break;
+	case RECORD_HOOK:
+	case RECORD_RECLAIM:
+		add_call(tracker, pool, record, 0);
+		break;
+	default:
+		track_block(tracker, record, number);
+	}
+}
+
+static void track_process(struct tracker *tracker, const struct trace *trace,
+			  const struct process *process, uint64_t records)
+{
+	struct record record;
+
+	for (size_t i = 0; i < process->span_count; i++) {
+		struct span span = process->spans[i];
+
+		for (; records && span.start < span.end; records--) {
+			if (tracker->error)
+				return;
+			trace_decode(trace, &span.start, span.end, &record);
+			track(tracker, &record);
+		}
+	}
+}
+
+/* Each ancestor, eldest first, up to the moment when it forked. */
+static void track_ancestors(struct tracker *tracker, const struct trace *trace,
+			    const struct process *process)
+{
+	const struct process *all = trace->processes;
+	size_t *heirs = calloc(trace->process_count, sizeof(*heirs));
+	size_t count = 0;
+
+	if (!have_memory(tracker, heirs))
+		return;
+	for (size_t i = process - all; all[i].parent; i = all[i].parent - 1)
+		heirs[count++] = i;
+	tracker->inheriting = true;
+	while (count--) {
+		const struct process *heir = &all[heirs[count]];
+
+		track_process(tracker, trace, &all[heir->parent - 1],
+			      heir->inherited);
+	}
+	tracker->inheriting = false;
+	free(heirs);
+}
+
+enum trace_error trace_pools(const struct trace *trace,
+			     const struct process *process, struct pools *pools)
+{
+	struct tracker tracker = { .pools = pools };
+
+	*pools = (struct pools){ 0 };
+	track_ancestors(&tracker, trace, process);
+	track_process(&tracker, trace, process, process->records);
+	free(tracker.pool_addresses.entries);
+	free(tracker.malloc_blocks.entries);
+	free(tracker.pool_blocks.entries);
+	return tracker.error;
+}
+
+void pools_release(struct pools *pools)
+{
+	for (size_t i = 0; i < pools->count; i++) {
+		free(pools->pool[i].script.calls);
+		free(pools->pool[i].ledger.spare_slots);
+	}
+	free(pools->pool);
+	*pools = (struct pools){ 0 };
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+/* `tlsf-trace record`: runs the command and empties the ring into the file. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../common/alloc.h"
+#include "../common/locate.h"
+#include "../common/obstacle.h"
+#include "../common/scratch.h"
+#include "../common/search.h"
+#include "commands.h"
+#include "load.h"
+#include "writer.h"
+
+/* As env(1) and timeout(1) have them. */
+#define EXIT_NOT_RECORDED 125
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+struct session {
+	struct ring *ring;
+	struct writer writer;
+	sigset_t signals;
+	pid_t command; /* 0 once it has ended. */
+	int wait_status;
+	bool interrupted;
+	bool overwritten;
+};
+
+static void init_mutex(pthread_mutex_t *mutex)
+{
+	pthread_mutexattr_t kind;
+
+	pthread_mutexattr_init(&kind);
+	pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
+	pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ERRORCHECK);
+	errno = pthread_mutex_init(mutex, &kind);
+	if (errno)
+		err(EXIT_NOT_RECORDED, "cannot make a robust mutex");
+}
+
+static struct ring *create_ring(void)
+{
+	char *path = scratch_file();
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	struct ring *ring = MAP_FAILED;
+
+	/* Reserved now, since a full disk would be a SIGBUS in the command. */
+	errno = fd < 0 ? errno : posix_fallocate(fd, 0, sizeof(*ring));
+	if (!errno)
+		ring = mmap(NULL, sizeof(*ring), PROT_READ | PROT_WRITE,
+			    MAP_SHARED, fd, 0);
+	if (ring == MAP_FAILED)
+		err(EXIT_NOT_RECORDED, "cannot set up %s", path);
+	close(fd);
+	init_mutex(&ring->lock);
+	init_mutex(&ring->listening);
+	pthread_mutex_lock(&ring->listening);
+	setenv(RING_VARIABLE, path, 1);
+	free(path);
+	return ring;
+}
+
+static void preload_recorder(void)
+{
+	char *module = locate_module("bench/trace/recorder", "recorder.so");
+	char *name = scratch_preload_name(module);
+	const char *others = getenv("LD_PRELOAD");
+	char *list = xasprintf("%s:%s", name, others ? others : "");
+
+	setenv("LD_PRELOAD", list, 1);
+	free(list);
+	free(name);
+	free(module);
+}
+
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) &&
+	       action.sa_handler == SIG_IGN;
+}
+
+/* The signals that would end us are taken in follow(), and passed on. */
+static void start(struct session *session, char **command)
+{
+	static const int taken[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	sigset_t original;
+
+	sigemptyset(&session->signals);
+	for (size_t i = 0; i < sizeof(taken) / sizeof(*taken); i++)
+		if (!is_ignored(taken[i]))
+			sigaddset(&session->signals, taken[i]);
+	sigprocmask(SIG_BLOCK, &session->signals, &original);
+	signal(SIGCHLD, SIG_DFL);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	session->command = fork();
+	if (session->command < 0) {
+		writer_discard(&session->writer);
+		err(EXIT_NOT_RECORDED, "cannot start %s", command[0]);
+	}
+	if (!session->command) {
+		sigprocmask(SIG_SETMASK, &original, NULL);
+		execvp(command[0], command);
+		warn("cannot run %s", command[0]);
+		_exit(EXIT_CANNOT_RUN);
+	}
+	/* A failed write is reported once the command has ended. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+/* Returns how many entries there were. */
+static uint32_t drain(struct session *session)
+{
+	struct ring *ring = session->ring;
+	uint32_t first = ring->read, written = ring->progress;
+
+	session->overwritten |= written - first > RING_ENTRIES;
+	for (uint32_t i = first; i != written && !session->overwritten; i++) {
+		struct ring_entry entry = ring->entries[i % RING_ENTRIES];
+
+		if (entry.record.kind < RECORD_KINDS)
+			writer_add(&session->writer, &entry);
+		else
+			session->overwritten = true;
+	}
+	ring->read = written;
+	return written - first;
+}
+
+/* Returns whether any descendant is still running. */
+static bool reap(struct session *session)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid == session->command) {
+			session->wait_status = status;
+			session->command = 0;
+		}
+	}
+	return !pid;
+}
+
+static void await_signal(struct session *session, long nanoseconds)
+{
+	struct timespec timeout = { .tv_nsec = nanoseconds };
+	siginfo_t info;
+
+	if (sigtimedwait(&session->signals, &info, &timeout) < 0)
+		return;
+	session->interrupted = true;
+	/* What the terminal sends has reached the command already. */
+	if (session->command && info.si_code != SI_KERNEL)
+		kill(session->command, info.si_signo);
+}
+
+/* Until every descendant has ended, or the command has and we were told to. */
+static void follow(struct session *session)
+{
+	const unsigned int notice_after = 1000;
+	unsigned int rounds_without_command = 0;
+
+	while (reap(session) && (session->command || !session->interrupted)) {
+		bool busy = drain(session) > RING_ENTRIES / 2;
+
+		await_signal(session, busy ? 0 : 500000);
+		if (!session->command &&
+		    ++rounds_without_command == notice_after)
+			warnx("the command has ended; still recording its background processes (Ctrl-C stops)");
+	}
+	drain(session);
+	if (reap(session))
+		warnx("background processes are still running; their later calls are not recorded");
+	pthread_mutex_unlock(&session->ring->listening);
+}
+
+/* Returns why the trace would mislead, or NULL. */
+static const char *objection(const struct session *session, bool obstructed)
+{
+	if (session->overwritten)
+		return "overwrote the recorder's memory";
+	if (obstructed && !session->writer.records)
+		return "could not be recorded";
+	return session->ring->attached ? NULL : "did not load the recorder";
+}
+
+int command_record(const char *output, char **command)
+{
+	struct session session = { 0 };
+	const char *problem;
+	char path[PATH_MAX];
+	char *obstacle;
+
+	errno = search_program(command[0], path);
+	if (errno)
+		err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN,
+		    "cannot run %s", command[0]);
+	session.ring = create_ring();
+	preload_recorder();
+	if (writer_open(&session.writer, output))
+		err(EXIT_NOT_RECORDED, "cannot write %s", output);
+	/* It may yet start other programs, or call libtlsf.so. */
+	obstacle = preload_obstacle(path);
+	if (obstacle)
+		warnx("%s %s: its malloc calls cannot be recorded", command[0],
+		      obstacle);
+	start(&session, command);
+	follow(&session);
+
+	problem = objection(&session, obstacle);
+	free(obstacle);
+	if (problem) {
+		writer_discard(&session.writer);
+		errx(EXIT_NOT_RECORDED, "%s %s; %s was not written", command[0],
+		     problem, output);
+	}
+	if (writer_finish(&session.writer, session.ring->lost,
+			  session.wait_status))
+		err(EXIT_NOT_RECORDED, "cannot write %s", output);
+	warnx("wrote %s: %" PRIu64 " calls by %" PRIu32 " %s", output,
+	      session.writer.calls, session.writer.processes,
+	      session.writer.processes == 1 ? "process" : "processes");
+	warn_of_gaps(session.ring->lost, session.wait_status);
+	if (WIFSIGNALED(session.wait_status))
+		return 128 + WTERMSIG(session.wait_status);
+	return WEXITSTATUS(session.wait_status);
+}

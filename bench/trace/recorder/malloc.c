@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+/* The malloc family, in front of whichever allocator the program has. */
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "recorder.h"
+
+static struct {
+	void *(*malloc)(size_t size);
+	void *(*calloc)(size_t count, size_t size);
+	void *(*realloc)(void *block, size_t size);
+	void (*free)(void *block);
+	void *(*memalign)(size_t align, size_t size);
+	void *(*aligned_alloc)(size_t align, size_t size);
+	int (*posix_memalign)(void **block, size_t align, size_t size);
+	void *(*valloc)(size_t size);
+	void *(*pvalloc)(size_t size);
+} next;
+
+/* Starting a thread allocates, so the first call has no rival. */
+static void find_next(void)
+{
+	static bool started;
+
+	if (started)
+		return;
+	started = true;
+	next.malloc = dlsym(RTLD_NEXT, "malloc");
+	next.calloc = dlsym(RTLD_NEXT, "calloc");
+	next.realloc = dlsym(RTLD_NEXT, "realloc");
+	next.free = dlsym(RTLD_NEXT, "free");
+	next.memalign = dlsym(RTLD_NEXT, "memalign");
+	next.aligned_alloc = dlsym(RTLD_NEXT, "aligned_alloc");
+	next.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
+	next.valloc = dlsym(RTLD_NEXT, "valloc");
+	next.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
+}
+
+static void *note_aligned(void *block, size_t align, size_t size)
+{
+	return note_allocation(RECORD_MEMALIGN, POOL_MALLOC, block, size,
+			       align);
+}
+
+EXPORT void *malloc(size_t size)
+{
+	find_next();
+	return note_allocation(RECORD_MALLOC, POOL_MALLOC, next.malloc(size),
+			       size, 0);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+	find_next();
+	return note_allocation(RECORD_CALLOC, POOL_MALLOC,
+			       next.calloc(count, size),
+			       product_or_max(count, size), 0);
+}
+
+EXPORT void *realloc(void *block, size_t size)
+{
+	struct resize resize = {
+		.kind = RECORD_REALLOC,
+		.pool = POOL_MALLOC,
+		.block = (uintptr_t)block,
+		.size = size,
+	};
+
+	find_next();
+	resize_begin(&resize);
+	return resize_end(&resize, next.realloc(block, size));
+}
+
+EXPORT void *reallocarray(void *block, size_t count, size_t size)
+{
+	return realloc(block, product_or_max(count, size));
+}
+
+EXPORT void free(void *block)
+{
+	find_next();
+	note_free(RECORD_FREE, POOL_MALLOC, block);
+	next.free(block);
+}
+
+EXPORT void *memalign(size_t align, size_t size)
+{
+	find_next();
+	return note_aligned(next.memalign(align, size), align, size);
+}
+
+EXPORT void *aligned_alloc(size_t align, size_t size)
+{
+	find_next();
+	return note_aligned(next.aligned_alloc(align, size), align, size);
+}
+
+EXPORT int posix_memalign(void **block, size_t align, size_t size)
+{
+	int error;
+
+	find_next();
+	error = next.posix_memalign(block, align, size);
+	note_aligned(error ? NULL : *block, align, size);
+	return error;
+}
+
+EXPORT void *valloc(size_t size)
+{
+	find_next();
+	return note_aligned(next.valloc(size), getpagesize(), size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+	size_t page = getpagesize();
+	void *block;
+
+	find_next();
+	block = next.pvalloc(size);
+	return note_aligned(block, page,
+			    block ? (size + page - 1) & -page : size);
+}

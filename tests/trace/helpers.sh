@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2034 # The variables are for the tests.
+# What the tests of tlsf-trace share. They run in $scratch.
+
+# shellcheck source=../tap.sh
+. "${top_srcdir:?}/tests/tap.sh"
+
+here=$top_srcdir/tests/trace
+tool=$top_builddir/bench/tlsf-trace
+dump=$top_builddir/tests/trace/dump
+subject=$top_builddir/tests/trace/subject
+read -ra cc <<<"$CC"
+export TMPDIR=$scratch LC_ALL=C
+cd "$scratch" || exit
+
+# says STATUS PATTERN ARGUMENT...: runs the tool, and leaves its output in "out".
+says() {
+	local status=0
+
+	timeout 60 "$tool" "${@:3}" >out 2>&1 || status=$?
+	cat out
+	[ $status -eq "$1" ] && grep -qE -- "$2" out
+}
+
+# record SCENARIO...: leaves the trace in "trace", and its calls in "calls".
+record() {
+	says 0 'wrote trace' record -o trace -- "$subject" "$@" &&
+		"$dump" trace >calls
+}
