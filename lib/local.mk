@@ -4,6 +4,7 @@ lib_LTLIBRARIES += lib/libtlsf.la
 include_HEADERS = lib/tlsf.h
 tlsfincludedir = $(includedir)/tlsf
 tlsfinclude_HEADERS = lib/tlsf/tlsf.h
+tlsfinclude_HEADERS += lib/tlsf/interrupts.h
 
 lib_libtlsf_la_SOURCES = \
 	lib/alloc.c \
