@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: MIT
+/* An image that uses only init, malloc and free of one interface, or none. */
+#include "tlsf.h"
+
+int main(void)
+{
+#ifdef USE_POOL
+	static char pool[8 << 10];
+
+	init_memory_pool(sizeof(pool), pool);
+	free_ex(malloc_ex(24, pool), pool);
+#endif
+	return 0;
+}
