@@ -24,6 +24,7 @@ static const struct recipe recipes[] = {
 struct row {
 	const char *name;
 	double live_kib;
+	double loop;
 	double *times;
 	double *pool_kib;
 };
@@ -32,15 +33,14 @@ static void measure(const struct contenders *contenders,
 		    const struct script *script, struct row *row)
 {
 	struct stage stage;
-	double loop;
 
 	row->live_kib = (double)script->peak_bytes / 1024;
 	row->times = xcalloc(contenders->count, sizeof(*row->times));
 	row->pool_kib = xcalloc(contenders->count, sizeof(*row->pool_kib));
-	loop = time_script(contenders, script, row->times);
+	row->loop = time_script(contenders, script, row->times);
 	table_figures(contenders, row->name, row->times, 2);
 	table_ratio(lead_of(contenders, row->times));
-	printf(" %6.2f %9zu\n", loop, script->count);
+	printf(" %6.2f %9zu\n", row->loop, script->count);
 
 	stage_init(&stage, script);
 	for (size_t i = 0; i < contenders->count; i++)
@@ -147,6 +147,11 @@ void bench_traces(const struct contenders *contenders, char **paths,
 		print_mean_time(contenders, "mean of recorded", rows, count);
 	print_mean_time(contenders, "mean of random", rows + count, RECIPES);
 	print_mean_time(contenders, "mean of all", rows, count + RECIPES);
+	for (size_t r = 0; r < count + RECIPES; r++)
+		for (size_t i = 0; i < contenders->count; i++)
+			rows[r].times[i] += rows[r].times[i] ? rows[r].loop : 0;
+	print_mean_time(contenders, "  with the loop left in", rows,
+			count + RECIPES);
 	print_pools(contenders, rows, count + RECIPES);
 	for (size_t r = 0; r < count + RECIPES; r++) {
 		free(rows[r].times);

@@ -3,11 +3,13 @@
 #ifndef TRACE_COMMANDS_H
 #define TRACE_COMMANDS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct analysis {
 	const char *path;
 	const char *process; /* A number or a name; NULL for all. */
+	bool all;	     /* However many processes there are. */
 	unsigned int runs;   /* 0: as many as suit the trace. */
 	char **peers;
 	size_t peer_count;

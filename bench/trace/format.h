@@ -57,6 +57,7 @@ enum record_field {
 	END_RECORDS = 0,
 	END_LOST,
 	END_STATUS,
+	END_MISSED,
 
 	PROCESS_PID = 0,
 	PROCESS_PARENT,
@@ -68,6 +69,13 @@ enum record_field {
 struct record {
 	uint64_t field[FIELDS];
 	uint32_t kind;
+};
+
+/* What a trace lacks, from its end record. */
+struct gaps {
+	uint64_t lost_calls;
+	uint64_t missed_programs;
+	int wait_status;
 };
 
 /* A bit for each field that a record of this kind has in the file. */
@@ -82,7 +90,7 @@ static inline unsigned int record_fields(enum record_kind kind)
 		FIRST_THREE = POOL | OLD | NEW
 	};
 	static const unsigned char fields[RECORD_KINDS] = {
-		[RECORD_END] = FIRST_THREE,
+		[RECORD_END] = FIRST_THREE | 1 << END_MISSED,
 		[RECORD_PROCESS] = FIRST_THREE,
 		[RECORD_SWITCH] = 1 << SWITCH_PROCESS,
 		[RECORD_POOL] = POOL | SIZE,

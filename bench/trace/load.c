@@ -80,12 +80,18 @@ void load_pools(const struct trace *trace, const struct process *process,
 		     "the trace is damaged: its live blocks exceed 2^64 bytes");
 }
 
-void warn_of_gaps(uint64_t lost, int wait_status)
+void warn_of_gaps(const struct gaps *gaps)
 {
-	if (lost)
+	int wait_status = gaps->wait_status;
+
+	if (gaps->missed_programs)
+		warnx("the trace lacks calls by %" PRIu64
+		      " of the programs that the command ran",
+		      gaps->missed_programs);
+	if (gaps->lost_calls)
 		warnx("the trace lacks %" PRIu64
 		      " calls, made by signal handlers that interrupted the recorder",
-		      lost);
+		      gaps->lost_calls);
 	if (WIFSIGNALED(wait_status))
 		warnx("the command was ended by signal %d (%s); the trace holds its calls until then",
 		      WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));

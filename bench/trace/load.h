@@ -10,7 +10,7 @@ void unload_trace(struct trace *trace);
 void load_pools(const struct trace *trace, const struct process *process,
 		struct pools *pools);
 
-/* Warns if the recording lost calls, or if its command did not succeed. */
-void warn_of_gaps(uint64_t lost, int wait_status);
+/* Warns if the recording lost anything, or if its command did not succeed. */
+void warn_of_gaps(const struct gaps *gaps);
 
 #endif

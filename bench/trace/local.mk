@@ -25,7 +25,7 @@ bench_tlsf_trace_SOURCES = \
 	bench/trace/report.c \
 	bench/trace/ring.h \
 	bench/trace/writer.c bench/trace/writer.h
-bench_tlsf_trace_LDADD = bench/trace/libreplay.la
+bench_tlsf_trace_LDADD = bench/trace/libreplay.la bench/compare/libcompare.la
 
 pkglib_LTLIBRARIES += bench/trace/recorder/recorder.la
 bench_trace_recorder_recorder_la_SOURCES = \

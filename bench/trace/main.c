@@ -14,8 +14,8 @@
 
 static const char usage[] =
 	"Usage: tlsf-trace record -o FILE [--] COMMAND...\n"
-	"       tlsf-trace size [-p PROCESS] FILE [SHARED-OBJECT...]\n"
-	"       tlsf-trace replay [-p PROCESS] [-n RUNS] FILE [SHARED-OBJECT...]\n";
+	"       tlsf-trace size [-a] [-p PROCESS] FILE [SHARED-OBJECT...]\n"
+	"       tlsf-trace replay [-a] [-p PROCESS] [-n RUNS] FILE [SHARED-OBJECT...]\n";
 
 static const char help[] =
 	"\n"
@@ -24,6 +24,7 @@ static const char help[] =
 	"  replay  time the calls on libtlsf, and on other TLSFs\n"
 	"\n"
 	"  -o, --output FILE      where to write the trace\n"
+	"  -a, --all              every process, not just the busiest\n"
 	"  -p, --process PROCESS  only the process with this number or name\n"
 	"  -n, --runs RUNS        how often to time each replay\n"
 	"  -h, --help\n"
@@ -31,6 +32,7 @@ static const char help[] =
 
 static const struct option options[] = {
 	{ "output", required_argument, NULL, 'o' },
+	{ "all", no_argument, NULL, 'a' },
 	{ "process", required_argument, NULL, 'p' },
 	{ "runs", required_argument, NULL, 'n' },
 	{ "help", no_argument, NULL, 'h' },
@@ -92,12 +94,14 @@ static int run_record(int argc, char **argv)
 
 static int run_analysis(int argc, char **argv, bool timed)
 {
-	const char *letters = timed ? "p:n:h" : "p:h";
+	const char *letters = timed ? "ap:n:h" : "ap:h";
 	struct analysis analysis = { 0 };
 	int letter;
 
 	while ((letter = next_option(argc, argv, letters)) >= 0) {
-		if (letter == 'p')
+		if (letter == 'a')
+			analysis.all = true;
+		else if (letter == 'p')
 			analysis.process = optarg;
 		else
 			analysis.runs = parse_runs(optarg);

@@ -165,8 +165,9 @@ static void finish(struct cursor *cursor, struct trace *trace,
 	    end->field[END_STATUS] > UINT16_MAX ||
 	    cursor->offset != cursor->end)
 		fail(cursor, TRACE_DAMAGED);
-	trace->lost = end->field[END_LOST];
-	trace->wait_status = end->field[END_STATUS] & UINT16_MAX;
+	trace->gaps.lost_calls = end->field[END_LOST];
+	trace->gaps.missed_programs = end->field[END_MISSED];
+	trace->gaps.wait_status = end->field[END_STATUS] & UINT16_MAX;
 }
 
 enum trace_error trace_parse(struct trace *trace, const void *data, size_t size)

@@ -46,8 +46,7 @@ struct trace {
 	size_t offset;		   /* Of the record at which parsing stopped. */
 	struct process *processes; /* Process 1 comes first. */
 	size_t process_count;
-	uint64_t lost;
-	int wait_status;
+	struct gaps gaps;
 };
 
 /* What is live in a pool at the record being read. Only for pools.c. */

@@ -17,6 +17,8 @@
 #include "../common/obstacle.h"
 #include "../common/scratch.h"
 #include "../common/search.h"
+#include "../compare/environment.h"
+#include "../compare/testimony.h"
 #include "commands.h"
 #include "load.h"
 #include "writer.h"
@@ -29,9 +31,12 @@
 struct session {
 	struct ring *ring;
 	struct writer writer;
+	struct list environment;
+	char *recorder;
+	char *witness_log;
 	sigset_t signals;
 	pid_t command; /* 0 once it has ended. */
-	int wait_status;
+	struct gaps gaps;
 	bool interrupted;
 	bool overwritten;
 };
@@ -49,7 +54,7 @@ static void init_mutex(pthread_mutex_t *mutex)
 		err(EXIT_NOT_RECORDED, "cannot make a robust mutex");
 }
 
-static struct ring *create_ring(void)
+static struct ring *create_ring(struct list *environment)
 {
 	char *path = scratch_file();
 	int fd = open(path, O_RDWR | O_CLOEXEC);
@@ -66,22 +71,36 @@ static struct ring *create_ring(void)
 	init_mutex(&ring->lock);
 	init_mutex(&ring->listening);
 	pthread_mutex_lock(&ring->listening);
-	setenv(RING_VARIABLE, path, 1);
+	environment_put(environment, xasprintf(RING_VARIABLE "=%s", path));
 	free(path);
 	return ring;
 }
 
-static void preload_recorder(void)
+/* tlsf-compare's witness tells of programs that escape the recorder. */
+static void prepare(struct session *session)
 {
-	char *module = locate_module("bench/trace/recorder", "recorder.so");
-	char *name = scratch_preload_name(module);
-	const char *others = getenv("LD_PRELOAD");
-	char *list = xasprintf("%s:%s", name, others ? others : "");
+	session->environment = environment_inherit();
+	session->ring = create_ring(&session->environment);
+	session->recorder =
+		locate_module("bench/trace/recorder", "recorder.so");
+	environment_preload(&session->environment, session->recorder);
+	session->witness_log = testimony_summon(&session->environment);
+}
 
-	setenv("LD_PRELOAD", list, 1);
-	free(list);
-	free(name);
-	free(module);
+static void find_gaps(struct session *session)
+{
+	struct testimony testimony =
+		testimony_read(session->witness_log, session->recorder);
+
+	for (size_t i = 0; i < testimony.missed.count; i++)
+		warnx("malloc calls not recorded: %s",
+		      testimony.missed.items[i]);
+	if (session->ring->misses_new)
+		warnx("C++ new and delete not recorded: a program has an allocator that serves them without malloc");
+	session->gaps.missed_programs =
+		testimony.missed.count + session->ring->misses_new;
+	session->gaps.lost_calls = session->ring->lost;
+	testimony_clear(&testimony);
 }
 
 static bool is_ignored(int number)
@@ -112,7 +131,7 @@ static void start(struct session *session, char **command)
 	}
 	if (!session->command) {
 		sigprocmask(SIG_SETMASK, &original, NULL);
-		execvp(command[0], command);
+		execvpe(command[0], command, session->environment.items);
 		warn("cannot run %s", command[0]);
 		_exit(EXIT_CANNOT_RUN);
 	}
@@ -148,7 +167,7 @@ static bool reap(struct session *session)
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
 		if (pid == session->command) {
-			session->wait_status = status;
+			session->gaps.wait_status = status;
 			session->command = 0;
 		}
 	}
@@ -209,8 +228,7 @@ int command_record(const char *output, char **command)
 	if (errno)
 		err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN,
 		    "cannot run %s", command[0]);
-	session.ring = create_ring();
-	preload_recorder();
+	prepare(&session);
 	if (writer_open(&session.writer, output))
 		err(EXIT_NOT_RECORDED, "cannot write %s", output);
 	/* It may yet start other programs, or call libtlsf.so. */
@@ -220,6 +238,9 @@ int command_record(const char *output, char **command)
 		      obstacle);
 	start(&session, command);
 	follow(&session);
+	find_gaps(&session);
+	list_clear(&session.environment);
+	free(session.recorder);
 
 	problem = objection(&session, obstacle);
 	free(obstacle);
@@ -228,14 +249,13 @@ int command_record(const char *output, char **command)
 		errx(EXIT_NOT_RECORDED, "%s %s; %s was not written", command[0],
 		     problem, output);
 	}
-	if (writer_finish(&session.writer, session.ring->lost,
-			  session.wait_status))
+	if (writer_finish(&session.writer, &session.gaps))
 		err(EXIT_NOT_RECORDED, "cannot write %s", output);
 	warnx("wrote %s: %" PRIu64 " calls by %" PRIu32 " %s", output,
 	      session.writer.calls, session.writer.processes,
 	      session.writer.processes == 1 ? "process" : "processes");
-	warn_of_gaps(session.ring->lost, session.wait_status);
-	if (WIFSIGNALED(session.wait_status))
-		return 128 + WTERMSIG(session.wait_status);
-	return WEXITSTATUS(session.wait_status);
+	warn_of_gaps(&session.gaps);
+	if (WIFSIGNALED(session.gaps.wait_status))
+		return 128 + WTERMSIG(session.gaps.wait_status);
+	return WEXITSTATUS(session.gaps.wait_status);
 }

@@ -15,6 +15,8 @@
 /* Fewer calls take about as long as reading the clock does. */
 #define FEWEST_TIMED_CALLS 100
 #define CALLS_TO_TIME 20000000
+/* A shell script forks thousands of times, each with all the shell's past. */
+#define MOST_PROCESSES 10
 
 struct report {
 	const struct analysis *analysis;
@@ -204,6 +206,44 @@ static bool is_chosen(const char *choice, const struct trace *trace,
 			TRACE_NAME_MAX);
 }
 
+static int by_number(const void *left, const void *right)
+{
+	size_t a = *(const size_t *)left, b = *(const size_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static int busiest_first(const void *left, const void *right, void *processes)
+{
+	const struct process *all = processes;
+	uint64_t a = all[*(const size_t *)left - 1].records;
+	uint64_t b = all[*(const size_t *)right - 1].records;
+
+	return a == b ? by_number(left, right) : (a < b) - (a > b);
+}
+
+static void report_processes(struct report *report, const struct trace *trace)
+{
+	size_t *numbers = xcalloc(trace->process_count + 1, sizeof(*numbers));
+	size_t chosen = 0, shown;
+
+	for (size_t number = 1; number <= trace->process_count; number++)
+		if (is_chosen(report->analysis->process, trace, number))
+			numbers[chosen++] = number;
+	shown = report->analysis->all || chosen < MOST_PROCESSES ?
+			chosen :
+			MOST_PROCESSES;
+	qsort_r(numbers, chosen, sizeof(*numbers), busiest_first,
+		trace->processes);
+	qsort(numbers, shown, sizeof(*numbers), by_number);
+	for (size_t i = 0; i < shown; i++)
+		report_process(report, trace, numbers[i]);
+	if (shown < chosen)
+		printf("These are the %zu busiest of %zu processes: see --process and --all.\n",
+		       shown, chosen);
+	free(numbers);
+}
+
 static int report_trace(struct report *report)
 {
 	const struct analysis *analysis = report->analysis;
@@ -212,10 +252,8 @@ static int report_trace(struct report *report)
 	load_trace(&trace, analysis->path);
 	contenders_load(&report->contenders, analysis->peers,
 			analysis->peer_count);
-	warn_of_gaps(trace.lost, trace.wait_status);
-	for (size_t number = 1; number <= trace.process_count; number++)
-		if (is_chosen(analysis->process, &trace, number))
-			report_process(report, &trace, number);
+	warn_of_gaps(&trace.gaps);
+	report_processes(report, &trace);
 	unload_trace(&trace);
 	free(report->contenders.all);
 	if (!report->pools && analysis->process)

@@ -30,6 +30,7 @@ struct ring {
 	atomic_uint read;
 	atomic_uint attached; /* Programs that loaded the recorder. */
 	atomic_uint lost;
+	atomic_bool misses_new; /* Some program's operator new avoids malloc. */
 	_Alignas(64) pthread_mutex_t lock;
 	/* Processes above, entries written below: both advance or neither. */
 	_Atomic uint64_t progress;

@@ -106,13 +106,14 @@ static void remove_draft(struct writer *writer)
 		unlink(writer->draft);
 }
 
-int writer_finish(struct writer *writer, uint64_t lost, int wait_status)
+int writer_finish(struct writer *writer, const struct gaps *gaps)
 {
 	struct record end = { .kind = RECORD_END };
 
 	end.field[END_RECORDS] = writer->records;
-	end.field[END_LOST] = lost;
-	end.field[END_STATUS] = wait_status;
+	end.field[END_LOST] = gaps->lost_calls;
+	end.field[END_STATUS] = gaps->wait_status;
+	end.field[END_MISSED] = gaps->missed_programs;
 	put_record(writer, &end);
 	if (fclose(writer->file) && !writer->error)
 		writer->error = errno;

@@ -22,7 +22,7 @@ struct writer {
 /* Returns 0, or -1 with errno set; writer_finish() does too. */
 int writer_open(struct writer *writer, const char *path);
 void writer_add(struct writer *writer, const struct ring_entry *entry);
-int writer_finish(struct writer *writer, uint64_t lost, int wait_status);
+int writer_finish(struct writer *writer, const struct gaps *gaps);
 void writer_discard(struct writer *writer);
 
 #endif

@@ -12,7 +12,7 @@ printf '\211TLSFTR\n\2' >newer
 cat "$fixture" "$fixture" >twice
 : >empty
 # One process, whose name has an escape in it, and one malloc of 2^62 bytes.
-printf '\211TLSFTR\n\1\1\7\0\0\2\33p\10\0\20%b\100\0\2\0\0' \
+printf '\211TLSFTR\n\1\1\7\0\0\2\33p\10\0\20%b\100\0\2\0\0\0' \
 	'\200\200\200\200\200\200\200\200' >huge
 
 # figure LABEL: the number that follows it, for the last pool in "out".
@@ -67,6 +67,12 @@ only() {
 	says 0 "$2" size -p "$1" "$fixture" && [ "$(grep -c ^Process out)" -eq 1 ]
 }
 
+many_processes() {
+	record many-children && says 0 'the 10 busiest of 13' size trace &&
+		[ "$(grep -cE '^Process ([4-9]|1[0-3]),' out)" -eq 10 ] &&
+		says 0 . size --all trace && [ "$(grep -c ^Process out)" -eq 13 ]
+}
+
 no_calls() {
 	record nothing && says 1 'holds no calls' size trace
 }
@@ -86,6 +92,7 @@ check "a process chosen by number" only 3 'forked from process 2'
 check "a process chosen by name" only exe '^Process 4, exe'
 check "a process that is not there" says 1 "no calls by a process 'x'" \
 	size -p x "$fixture"
+check "the busiest of many processes, or all" many_processes
 check "a trace without calls" no_calls
 check "a truncated file" says 1 'short is truncated' size short
 check "a newer version" says 1 'format version 2.*reads version 1' replay newer

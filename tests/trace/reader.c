@@ -93,11 +93,11 @@ static void test_changed_bytes(void)
 /* Written from the manual page: version, records, end. */
 static void test_each_rule(void)
 {
-	require(PARSE("\1" PROCESS "\10\0\20\5\0\2\0\0") == TRACE_OK);
+	require(PARSE("\1" PROCESS "\10\0\20\5\0\2\0\0\0") == TRACE_OK);
 	require(PARSE("\2") == TRACE_NEWER);
 	require(parse("#!/bin/sh\n", 10) == TRACE_FOREIGN);
 	/* A wrong count; an unknown kind; a call by nobody. */
-	require(PARSE("\1" PROCESS "\0\2\0\0") == TRACE_DAMAGED);
+	require(PARSE("\1" PROCESS "\0\2\0\0\0") == TRACE_DAMAGED);
 	require(PARSE("\1" PROCESS "\23") == TRACE_DAMAGED);
 	require(PARSE("\1" PROCESS "\2\2\10\0\20\5") == TRACE_DAMAGED);
 	/* Its own parent; more inherited than there was; a long name. */
@@ -110,7 +110,7 @@ static void test_each_rule(void)
 	require(PARSE("\1" PROCESS "\12\0\20\5\60") == TRACE_DAMAGED);
 	/* More live bytes than can be counted. */
 	require(PARSE("\1" PROCESS "\10\0\20" HALF_OF_ALL "\10\0\40" HALF_OF_ALL
-		      "\0\3\0\0") == TRACE_DAMAGED);
+		      "\0\3\0\0\0") == TRACE_DAMAGED);
 }
 
 /* While one block is resized, another is given its address. */
@@ -118,7 +118,7 @@ static void test_rename(void)
 {
 	static const char file[] = TRACE_MAGIC
 		"\1" PROCESS
-		"\10\0\20\5\6\0\20\21\10\0\20\6\13\0\21\40\7\0\5\0\0";
+		"\10\0\20\5\6\0\20\21\10\0\20\6\13\0\21\40\7\0\5\0\0\0";
 	struct trace trace;
 	struct pools pools;
 

@@ -56,7 +56,7 @@ leaves_command_alone() {
 	local output
 
 	output=$(echo in | LD_PRELOAD=libm.so.6 "$tool" record -o trace \
-		sh -c 'cat; echo "$1 ${LD_PRELOAD#*:}"' sh '-o "b  c"') &&
+		sh -c 'cat; echo "$1 ${LD_PRELOAD##*[: ]}"' sh '-o "b  c"') &&
 		[ "$output" = $'in\n-o "b  c" libm.so.6' ]
 }
 
@@ -64,6 +64,23 @@ static_program() {
 	echo old >trace
 	says 125 'statically linked' record -o trace ./static &&
 		[ "$(cat trace*)" = old ]
+}
+
+# escapes PATTERN COMMAND
+escapes() {
+	says 0 "not recorded: .*$1" record -o trace sh -c "$2" &&
+		says 0 'lacks calls by 1 of the programs' size trace
+}
+
+own_operator_new() {
+	cat >allocator.c <<-'END'
+		void *__libc_malloc(unsigned long);
+		void *malloc(unsigned long size) { return __libc_malloc(size); }
+		void _Znwm(void) {}
+		void _Znwj(void) {}
+	END
+	"${cc[@]}" -shared -fPIC -o allocator.so allocator.c &&
+		LD_PRELOAD=./allocator.so escapes 'serves them without malloc' :
 }
 
 # Two plug-ins, loaded privately: one uses libtlsf.so, and one has Conte's calls.
@@ -126,9 +143,13 @@ check "output through a link and a pipe" through_link_and_pipe
 check "a failed write keeps the old file" failed_write
 if "${cc[@]}" -static -o static -xc - <<<'int main(void) { return 0; }'; then
 	check "a static program is named, and the old file kept" static_program
+	check "a static child is named" escapes 'static is statically' ./static
 else
 	skip "a static program" "no static libc"
 fi
+check "a child without LD_PRELOAD is named" escapes 'true was started with' \
+	'env -i true'
+check "an allocator with its own operator new is noticed" own_operator_new
 check "a missing command" says 127 'cannot run no-such: No such' \
 	record -o trace no-such
 check "a missing folder" says 125 'cannot write no/trace: No such' \

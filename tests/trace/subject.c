@@ -141,6 +141,18 @@ static void daemon_child(void)
 	churn(20, 1);
 }
 
+/* Each makes more calls than the one before. */
+static void many_children(void)
+{
+	for (unsigned int i = 1; i <= 13; i++) {
+		if (!fork()) {
+			churn(8, i);
+			_exit(0);
+		}
+		await_children();
+	}
+}
+
 static void everything(void)
 {
 	family();
@@ -254,6 +266,7 @@ int main(int argc, char **argv)
 		{ "everything", everything },
 		{ "kills-children", kills_children },
 		{ "kills-recorder", kills_recorder },
+		{ "many-children", many_children },
 		{ "sheds-everything", sheds_everything },
 		{ "threads", threads },
 		{ "workload", workload },

@@ -8,6 +8,8 @@
 
 #include "recorder.h"
 
+#define OPERATOR_NEW (sizeof(size_t) == 8 ? "_Znwm" : "_Znwj")
+
 static struct {
 	void *(*malloc)(size_t size);
 	void *(*calloc)(size_t count, size_t size);
@@ -37,6 +39,27 @@ static void find_next(void)
 	next.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
 	next.valloc = dlsym(RTLD_NEXT, "valloc");
 	next.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
+}
+
+static const void *library_of(const void *function)
+{
+	Dl_info info;
+
+	return dladdr(function, &info) ? info.dli_fbase : NULL;
+}
+
+/* libstdc++'s operator new calls malloc(); an allocator's own does not. */
+__attribute__((constructor)) static void check_operator_new(void)
+{
+	const void *allocator;
+
+	find_next();
+	allocator = library_of(next.malloc);
+	if (allocator == library_of(dlsym(RTLD_NEXT, "gnu_get_libc_version")))
+		return;
+	if (allocator == library_of(dlsym(RTLD_NEXT, OPERATOR_NEW)))
+		record_misses_new();
+	dlerror();
 }
 
 static void *note_aligned(void *block, size_t align, size_t size)

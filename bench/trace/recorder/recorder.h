@@ -17,6 +17,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 void record_send(const struct record *record);
+void record_misses_new(void);
 
 /* A call that concerns no block. */
 void note(enum record_kind kind, uintptr_t pool, size_t size);

@@ -55,6 +55,13 @@ __attribute__((constructor)) static void attach_in_time(void)
 	errno = saved_errno;
 }
 
+void record_misses_new(void)
+{
+	attach_in_time();
+	if (ring)
+		ring->misses_new = true;
+}
+
 static bool tool_is_listening(void)
 {
 	int error = pthread_mutex_trylock(&ring->listening);
