@@ -50,11 +50,12 @@ static void measure(const struct contenders *contenders,
 	stage_release(&stage);
 }
 
-/* Of a command's processes, the one that made most calls stands for it. */
+/* The busiest pool of its busiest process stands for a command. */
 static void measure_recording(const struct contenders *contenders,
 			      const char *path, struct row *row)
 {
 	const struct process *busiest = NULL;
+	const struct script *longest;
 	struct pools pools;
 	struct trace trace;
 
@@ -67,7 +68,11 @@ static void measure_recording(const struct contenders *contenders,
 	load_pools(&trace, busiest, &pools);
 	unload_trace(&trace);
 	row->name = basename(path);
-	measure(contenders, &pools.pool->script, row);
+	longest = &pools.pool->script;
+	for (size_t i = 1; i < pools.count; i++)
+		if (pools.pool[i].script.count > longest->count)
+			longest = &pools.pool[i].script;
+	measure(contenders, longest, row);
 	pools_release(&pools);
 }
 

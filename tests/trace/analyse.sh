@@ -80,7 +80,9 @@ no_calls() {
 benchmark_tables() {
 	record workload 1000000 &&
 		"$top_builddir/bench/pool-bench" traces -- trace | tee out &&
-		[ "$(grep -cE '^(trace|random .*B) +[0-9]' out)" -eq 8 ]
+		[ "$(grep -cE '^random .* 1000000$' out)" -eq 3 ] &&
+		grep -E '^trace .* 8[0-9]{3}$' out &&
+		[ "$(grep -cE '^(trace|random .*B) +[0-9]+ +- +[0-9]+$' out)" -eq 4 ]
 }
 
 check "a stored version 1 trace reads as it always did" stored_trace
@@ -110,5 +112,5 @@ check "a bad number of runs" says 2 "not '0'" replay -n 0 "$fixture"
 check "an option of another command" says 2 'runs does not apply' \
 	size --runs 3 "$fixture"
 check "an unknown command" says 2 "no command 'sise'" sise
-check "the benchmark has a time and a pool for each trace" benchmark_tables
+check "the benchmark has a row in both tables for each trace" benchmark_tables
 tap_done
