@@ -17,7 +17,7 @@ recorded=(python perl g++ git sqlite lua jq z3
 	python-start perl-start g++-start jq-start)
 
 prepare_python-start() {
-	command=(python3 -I -c 'import argparse, json')
+	command=(python3 -s -c 'import argparse, json')
 }
 
 prepare_perl-start() {
