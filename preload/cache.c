@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: MIT
+#include "cache.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "request.h"
+#include "settings.h"
+#include "slab.h"
+
+/* Most threads that are first seen while they exit make fewer calls. */
+#define UNCACHED_CALLS 16
+#define NEVER_CACHED UINT8_MAX
+
+/* The limit of a bin: while it only refills, and once it also overflows. */
+#define REFILL_BYTES (SLAB_SIZE + SLAB_SIZE / 2)
+#define CHURN_BYTES (256 * KIB)
+#define CHURN_BLOCKS 2048
+
+#define GRANT_MAX (4 * MIB)
+
+/* With a reserve or a limit, grants above this share an eighth of it. */
+#define GRANT_FREE (32 * KIB)
+#define GRANT_SHARE 8
+
+#define OWNER_SLOTS 256
+#define OWNER_PROBES 4
+
+struct cache no_cache;
+__thread struct thread this_thread = { .cache = &no_cache };
+
+static pthread_key_t exit_key;
+static bool caches_allowed;
+static size_t shared_grants;
+
+/*
+ * A cache made in a thread's last round of destructors is never emptied. But
+ * stacks are used again, and a thread with the same address proves the old one
+ * gone, so it takes that cache over.
+ */
+static struct owner {
+	struct thread *thread;
+	struct cache *cache;
+} owners[OWNER_SLOTS];
+
+/* The slot that holds @thread, near where this thread's address hashes to. */
+static struct owner *owner_find(const struct thread *thread)
+{
+	size_t slot = seal_mix(0, (uintptr_t)&this_thread);
+
+	for (size_t probe = 0; probe < OWNER_PROBES; probe++) {
+		struct owner *owner = &owners[(slot + probe) % OWNER_SLOTS];
+
+		if (peek(owner->thread) == thread)
+			return owner;
+	}
+	return NULL;
+}
+
+static void owner_register(struct cache *cache)
+{
+	struct owner *owner = owner_find(NULL);
+	struct thread *none = NULL;
+
+	if (owner && __atomic_compare_exchange_n(
+			     &owner->thread, &none, &this_thread, false,
+			     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+		poke(owner->cache, cache);
+}
+
+static void owner_unregister(void)
+{
+	struct owner *owner = owner_find(&this_thread);
+
+	if (!owner)
+		return;
+	poke(owner->cache, NULL);
+	__atomic_store_n(&owner->thread, NULL, __ATOMIC_RELEASE);
+}
+
+static inline void bin_evict(struct bin *bin, size_t index)
+{
+	struct object *object = bin_unlink(bin);
+
+	if (index < SLAB_BINS)
+		slab_free(map_slab((uintptr_t)object), object);
+	else if (likely(tag_get(object) < TAG_LIMIT))
+		heap_free_block(object, tag_get(object));
+	else
+		tlsf_report_misuse(TLSF_BAD_HEADER, object, 0);
+}
+
+void cache_flush(void)
+{
+	for (size_t index = 1; index < BINS; index++) {
+		struct bin *bin = thread_bin(index);
+
+		for (; bin->first; bin->room++)
+			bin_evict(bin, index);
+	}
+}
+
+/* Later destructors, and libc, go on calling without a cache. */
+static void cache_destroy(void *unused)
+{
+	struct cache *cache = this_thread.cache;
+
+	(void)unused;
+	this_thread.uncached_calls = NEVER_CACHED;
+	owner_unregister();
+	cache_flush();
+	this_thread.cache = &no_cache;
+	bump(shared_grants, -excess(cache->granted, GRANT_FREE));
+	heap_free_block((struct object *)cache, tag_get(cache));
+}
+
+void cache_start(void)
+{
+	poke(caches_allowed,
+	     !settings.plain && !pthread_key_create(&exit_key, cache_destroy));
+}
+
+static COLD bool cache_create(void)
+{
+	struct request request = { .size = sizeof(struct cache),
+				   .align = CACHE_LINE };
+	struct owner *owner = owner_find(&this_thread);
+	struct cache *cache = owner ? peek(owner->cache) : NULL;
+
+	this_thread.uncached_calls = 0;
+	if (!cache) {
+		cache = serve_easily(&request);
+		if (!cache)
+			return false;
+		owner_register(memset(cache, 0, sizeof(*cache)));
+	}
+
+	/* In this order, since pthread_setspecific() may allocate. */
+	this_thread.cache = cache;
+	if (!pthread_setspecific(exit_key, cache))
+		return true;
+	cache_destroy(NULL);
+	return false;
+}
+
+static inline bool cache_ready(void)
+{
+	if (likely(this_thread.cache != &no_cache))
+		return true;
+	return peek(caches_allowed) &&
+	       this_thread.uncached_calls != NEVER_CACHED &&
+	       ++this_thread.uncached_calls > UNCACHED_CALLS && cache_create();
+}
+
+static bool cache_grant(struct cache *cache, size_t bytes)
+{
+	size_t whole = settings.reserve ? settings.reserve : settings.limit;
+	size_t shared = excess(cache->granted + bytes, GRANT_FREE) -
+			excess(cache->granted, GRANT_FREE);
+
+	if (cache->granted + bytes > GRANT_MAX ||
+	    (whole && shared &&
+	     peek(shared_grants) + shared > whole / GRANT_SHARE))
+		return false;
+	bump(shared_grants, shared);
+	cache->granted += bytes;
+	return true;
+}
+
+/* Room helps a bin that swings from full to empty, or refills by batches. */
+static void bin_grow(struct bin *bin, size_t index)
+{
+	size_t size = bin_size(index);
+	size_t most = bin->overflowed ? CHURN_BYTES : REFILL_BYTES;
+	size_t more = index < SLAB_BINS ? bin->limit + 4u : bin->limit / 2u + 1;
+
+	if (bin->limit * size >= most || bin->limit >= CHURN_BLOCKS)
+		return;
+	if (cache_grant(this_thread.cache, more * size))
+		bin->limit += more;
+}
+
+size_t cache_missed(size_t index)
+{
+	struct bin *bin;
+
+	if (!cache_ready())
+		return 0;
+	bin = thread_bin(index);
+	if (unlikely(bin->first))
+		return 0;
+	if (bin->overflowed || index < SLAB_BINS)
+		bin_grow(bin, index);
+	bin->overflowed = false;
+	bin->room = bin->limit;
+	return bin->room;
+}
+
+void cache_fill(size_t index, struct object *first, size_t count)
+{
+	struct bin *bin = thread_bin(index);
+
+	bin->first = first;
+	bin->room -= count;
+}
+
+/*
+ * Each spill takes a cached block along and leaves no room in its place. So a
+ * long run of frees empties the bin, whose old blocks would pin their slabs.
+ */
+static inline void bin_overflow(size_t index)
+{
+	struct bin *bin;
+
+	if (!cache_ready())
+		return;
+	bin = thread_bin(index);
+	bin->overflowed = true;
+	if (bin->first)
+		bin_evict(bin, index);
+}
+
+void cache_spill_object(struct object *object, struct slab *slab)
+{
+	size_t index = slab->bin;
+
+	slab_free(slab, object);
+	bin_overflow(index);
+}
+
+void cache_spill_block(struct object *object, uint64_t tag)
+{
+	heap_free_block(object, tag);
+	if (tag_bin(tag) != NO_BIN)
+		bin_overflow(tag_bin(tag));
+}

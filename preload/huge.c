@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+#include "huge.h"
+
+#include "budget.h"
+#include "region.h"
+#include "settings.h"
+#include "stats.h"
+#include "system.h"
+
+/* Smaller blocks stay in the pool, to be used again without page faults. */
+#define HUGE_MIN (32 * MIB)
+
+struct huge_usage huge_usage;
+
+/*
+ * A growing block gets a mapping sooner, since mremap() spares it the copying.
+ * A program that keeps coming back for either earns a budget that holds it.
+ */
+bool huge_suits(size_t size, bool growing)
+{
+	return size > (growing ? 0 : HUGE_MIN) && size > budget_now() &&
+	       !peek(settings.never_map_blocks);
+}
+
+/* At least a record's worth, so that no two blocks start under one record. */
+static size_t huge_round(size_t size)
+{
+	return round_up(max_size(size, SLAB_SIZE), system_page_size());
+}
+
+static void *huge_record(void *memory, size_t size)
+{
+	struct slab *record = map_slab((uintptr_t)memory);
+
+	record->start = (uintptr_t)memory;
+	record->huge_size = size;
+	__atomic_store_n(&record->bin, BIN_HUGE, __ATOMIC_RELEASE);
+	return memory;
+}
+
+/* Before the mapping goes, as the kernel may hand its address out at once. */
+static void huge_forget(struct slab *record)
+{
+	__atomic_store_n(&record->bin, BIN_HUGE_FREED, __ATOMIC_RELEASE);
+}
+
+static void huge_count(size_t old_size, size_t size)
+{
+	bump(huge_usage.bytes, size - old_size);
+	if (size > old_size) {
+		region_make_room(size - old_size);
+		budget_note_taken(size - old_size, false);
+		stats_note_growth();
+		stats_note_use(0);
+	} else {
+		budget_note_given(old_size - size, false);
+		budget_note_released();
+	}
+}
+
+void *huge_alloc(size_t size, size_t align)
+{
+	uintptr_t start;
+
+	size = huge_round(size);
+	start = (uintptr_t)system_map_blocks(size, align);
+	if (!start)
+		return NULL;
+	if (!map_cover((struct range){ start, start + 1 })) {
+		system_unmap_blocks((void *)start, size);
+		return NULL;
+	}
+	bump(huge_usage.blocks, 1);
+	huge_count(0, size);
+	return huge_record((void *)start, size);
+}
+
+void *huge_resize(struct slab *record, size_t size)
+{
+	struct leaf *spare = map_take_spare();
+	void *old = (void *)record->start;
+	size_t old_size = record->huge_size;
+	void *memory;
+
+	if (!spare)
+		return NULL;
+	size = huge_round(size);
+	huge_forget(record);
+	memory = system_remap_blocks(old, old_size, size);
+	map_cover_with((uintptr_t)(memory ? memory : old), spare);
+	if (!memory) {
+		huge_record(old, old_size);
+		return NULL;
+	}
+	huge_count(old_size, size);
+	return huge_record(memory, size);
+}
+
+/* munmap() fails when it would split a mapping past vm.max_map_count. */
+static void huge_recycle(struct range range)
+{
+	enum warmth warmth = system_purge(range) ? CLEAN : WARM;
+	uintptr_t start = round_up(range.start, UNIT_SIZE);
+	size_t size = region_size_within(excess(range.end, start));
+
+	if (size)
+		region_add((struct range){ start, start + size }, warmth);
+}
+
+void huge_free(struct slab *record)
+{
+	uintptr_t start = record->start;
+	size_t size = record->huge_size;
+
+	huge_forget(record);
+	bump(huge_usage.blocks, -(size_t)1);
+	huge_count(size, 0);
+	if (!system_unmap_blocks((void *)start, size))
+		huge_recycle((struct range){ start, start + size });
+}

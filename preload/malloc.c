@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+/* The calls that allocate and free, with glibc's behaviour at every edge. */
+#include "exports.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "alloc.h"
+#include "resize.h"
+#include "system.h"
+
+EXPORT void *malloc(size_t size)
+{
+	return alloc_fast(size);
+}
+
+EXPORT void free(void *ptr)
+{
+	free_fast(ptr);
+}
+
+EXPORT void free_sized(void *ptr, size_t size)
+{
+	(void)size;
+	free_fast(ptr);
+}
+
+EXPORT void free_aligned_sized(void *ptr, size_t align, size_t size)
+{
+	(void)align;
+	free_sized(ptr, size);
+}
+
+EXPORT void cfree(void *ptr)
+{
+	free_sized(ptr, 0);
+}
+
+/* Clears only what is not known to be zero, so fresh pages stay untouched. */
+static NOINLINE void *calloc_uncached(size_t size)
+{
+	struct request request = { .size = size, .align = BLOCK_ALIGN };
+	char *ptr = alloc_request(&request);
+	size_t from, to;
+
+	if (!ptr)
+		return NULL;
+	from = min_size(excess(request.zeros.start, (uintptr_t)ptr), size);
+	to = clamp_size(excess(request.zeros.end, (uintptr_t)ptr), from, size);
+	memset(ptr, 0, from);
+	memset(ptr + to, 0, size - to);
+	return ptr;
+}
+
+EXPORT void *calloc(size_t nmemb, size_t size)
+{
+	struct bin *bin;
+
+	if (unlikely(__builtin_mul_overflow(nmemb, size, &size)))
+		size = SIZE_MAX;
+	bin = bin_with_block(size);
+	if (unlikely(!bin))
+		return calloc_uncached(size);
+	return memset(bin_pop(bin), 0, size);
+}
+
+EXPORT void *realloc(void *ptr, size_t size)
+{
+	struct slab *slab;
+	struct bin *bin;
+	void *moved;
+
+	if (!ptr)
+		return alloc_fast(size);
+	if (unlikely(!size)) {
+		free_any(ptr);
+		return NULL;
+	}
+	slab = slab_if_any(ptr);
+	if (unlikely(!slab))
+		return resize_block(ptr, size);
+	if (size_still_suits(slab->size, size))
+		return ptr;
+	bin = bin_with_block(size);
+	if (unlikely(!bin))
+		return resize_block(ptr, size);
+	moved = memcpy(bin_pop(bin), ptr, min_size(slab->size, size));
+	free_object(ptr, slab);
+	return moved;
+}
+
+EXPORT size_t malloc_usable_size(void *ptr)
+{
+	struct slab *slab = slab_if_any(ptr);
+
+	if (likely(slab))
+		return slab->size;
+	return ptr ? find_block(ptr, TLSF_BAD_POINTER).usable : 0;
+}
+
+static COLD void *refuse_alignment(void)
+{
+	errno = EINVAL;
+	return NULL;
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+	if (unlikely(alignment > SIZE_MAX / 2 + 1))
+		return refuse_alignment();
+	return alloc_aligned(
+		bit(highest_bit((alignment - !!alignment) | 1) + 1), size);
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	if (unlikely(!is_power_of_two(alignment)))
+		return refuse_alignment();
+	return alloc_aligned(alignment, size);
+}
+
+EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+	void *ptr;
+
+	if (unlikely(!is_power_of_two(alignment) || alignment < sizeof(void *)))
+		return EINVAL;
+	ptr = alloc_aligned(alignment, size);
+	if (unlikely(!ptr))
+		return ENOMEM;
+	*memptr = ptr;
+	return 0;
+}
+
+EXPORT void *valloc(size_t size)
+{
+	return alloc_aligned(system_page_size(), size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+	size_t page = system_page_size();
+
+	return alloc_aligned(
+		page, round_up(clamp_size(size, 1, REQUEST_LIMIT), page));
+}
+
+LIBC_ALIAS(__libc_malloc, malloc);
+LIBC_ALIAS(__libc_free, free);
+LIBC_ALIAS(__libc_calloc, calloc);
+LIBC_ALIAS(__libc_realloc, realloc);
+LIBC_ALIAS(__libc_memalign, memalign);
+LIBC_ALIAS(__libc_valloc, valloc);
+LIBC_ALIAS(__libc_pvalloc, pvalloc);

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "size.h"
+
+struct settings settings;
+
+static const char *variable(const char *name)
+{
+	const char *text = secure_getenv(name);
+
+	return text && !is_blank(text) ? text : NULL;
+}
+
+static COLD _Noreturn void refuse(const char *name, const char *forms)
+{
+	tlsf_report("%s=%.100s is not understood: give %s", name,
+		    variable(name), forms);
+	_exit(EXIT_BAD_SETTING);
+}
+
+static size_t size_variable(const char *name)
+{
+	const char *text = variable(name);
+	size_t size = 0;
+
+	if (text && (!parse_size(text, &size) || size > PTRDIFF_MAX))
+		refuse(name,
+		       "a size that fits in memory, such as 64M, 64MiB, 0.5G or 67108864");
+	return size;
+}
+
+static bool switch_variable(const char *name)
+{
+	const char *text = variable(name);
+	bool on = false;
+
+	if (text && !parse_switch(text, &on))
+		refuse(name, "1 or 0 (or yes, no, true, false, on, off)");
+	return on;
+}
+
+/* A script goes by its own name as well as by its interpreter's. */
+static bool program_is_listed(const char *list)
+{
+	const char *executed = (const char *)getauxval(AT_EXECFN);
+
+	return list_has_name(list, program_invocation_name) ||
+	       (executed && list_has_name(list, executed));
+}
+
+void settings_read(void)
+{
+	size_t reserve = size_variable("TLSF_RESERVE");
+	size_t limit = size_variable("TLSF_LIMIT");
+	const char *only = variable("TLSF_ONLY");
+	const char *stats = variable("TLSF_STATS");
+
+	if (limit && reserve > limit) {
+		tlsf_report(
+			"TLSF_RESERVE=%.100s is more than TLSF_LIMIT=%.100s",
+			variable("TLSF_RESERVE"), variable("TLSF_LIMIT"));
+		_exit(EXIT_BAD_SETTING);
+	}
+	if (!only || program_is_listed(only)) {
+		poke(settings.reserve, reserve);
+		poke(settings.limit, limit);
+	}
+	if (stats && !parse_switch(stats, &settings.stats)) {
+		settings.stats_file = stats;
+		settings.stats = true;
+	}
+	settings.plain = switch_variable("TLSF_PLAIN");
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* What the environment and mallopt() asked for. */
+#ifndef PRELOAD_SETTINGS_H
+#define PRELOAD_SETTINGS_H
+
+#include "base.h"
+
+struct settings {
+	size_t reserve;
+	size_t limit; /* 0 for none. */
+	const char *stats_file;
+	bool stats;
+	bool plain;
+
+	bool never_map_blocks; /* M_MMAP_MAX is 0. */
+	size_t trim_threshold; /* M_TRIM_THRESHOLD; SIZE_MAX keeps all. */
+};
+
+extern HIDDEN struct settings settings;
+
+static inline bool settings_keep_all(void)
+{
+	return peek(settings.trim_threshold) == SIZE_MAX;
+}
+
+/* Exit status for a setting that cannot be met, as ld.so's for a library. */
+#define EXIT_BAD_SETTING 127
+
+/* Stops the program if a variable is not in a form that it takes. */
+void settings_read(void);
+
+#endif
