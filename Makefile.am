@@ -24,6 +24,7 @@ EXTRA_PROGRAMS =
 TESTS =
 
 include lib/local.mk
+include lib/packaging/local.mk
 include preload/local.mk
 include bench/local.mk
 include man/local.mk
