@@ -29,8 +29,8 @@ static inline void tap_skip(const char *name, const char *reason)
 	printf("ok %d - %s # SKIP %s\n", ++tap.count, name, reason);
 }
 
-static inline _Noreturn void tap_fail(const char *file, int line,
-				      const char *condition)
+static inline __attribute__((noreturn)) void
+tap_fail(const char *file, int line, const char *condition)
 {
 	printf("# %s:%d: %s\n", file, line, condition);
 	longjmp(tap.abandon, 1);

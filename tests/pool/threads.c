@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: MIT
+/* Pools shared among threads: the locks, deferred frees and fork. */
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "../random.h"
+#include "pages.h"
+
+#define THREADS 4
+#define ROUNDS 10000
+#define HIGH_PRIORITY 10
+
+/* Blocks change hands here. Each starts with its size, then is stamped. */
+static _Atomic(size_t *) exchange[64];
+static atomic_int errors;
+static atomic_bool keep_going;
+static void *pool; /* NULL for the calls that take no pool. */
+static char buffers[2][MIB];
+
+static size_t *block_resize(size_t *block, size_t size)
+{
+	block = pool ? realloc_ex(block, HEADER + size, pool) :
+		       tlsf_realloc(block, HEADER + size);
+	if (!block)
+		abort();
+	return block;
+}
+
+static size_t *block_fill(size_t *block, size_t size)
+{
+	*block = size;
+	stamp(block + 1, size, (uint8_t)size);
+	return block;
+}
+
+static void block_verify(const size_t *block, size_t most)
+{
+	errors += !is_stamped(block + 1, most < *block ? most : *block,
+			      (uint8_t)*block);
+}
+
+static void block_free(size_t *block)
+{
+	if (block)
+		block_verify(block, SIZE_MAX);
+	if (pool)
+		free_ex(block, pool);
+	else
+		tlsf_free(block);
+}
+
+static void *churn(void *seed)
+{
+	uint64_t state = (uintptr_t)seed;
+
+	for (int round = 0; round < ROUNDS || keep_going; round++) {
+		size_t slot = random_below(&state, COUNT(exchange));
+		size_t size = random_size(&state, 0, 10);
+		size_t *old = atomic_exchange(&exchange[slot], NULL);
+		size_t *block = block_resize(old, size);
+
+		if (old)
+			block_verify(block, size);
+		block_fill(block, size);
+		slot = random_below(&state, COUNT(exchange));
+		block_free(atomic_exchange(&exchange[slot], block));
+	}
+	return NULL;
+}
+
+/* Runs @meanwhile, if any, while THREADS threads run @work. */
+static void with_threads(void *(*work)(void *), void (*meanwhile)(void))
+{
+	pthread_t threads[THREADS];
+
+	errors = 0;
+	keep_going = meanwhile != NULL;
+	for (uintptr_t i = 0; i < THREADS; i++)
+		require(!pthread_create(&threads[i], NULL, work, (void *)i));
+	if (meanwhile)
+		meanwhile();
+	keep_going = false;
+	for (size_t i = 0; i < THREADS; i++)
+		require(!pthread_join(threads[i], NULL));
+	for (size_t i = 0; i < COUNT(exchange); i++)
+		block_free(atomic_exchange(&exchange[i], NULL));
+	require(!errors);
+}
+
+static void require_empty(void *handle)
+{
+	require(is_intact(handle) && !stats_of(handle).blocks);
+}
+
+static void test_no_default(void)
+{
+	with_threads(churn, NULL);
+}
+
+static void switch_defaults(void)
+{
+	for (int i = 0; i < ROUNDS; i++)
+		tlsf_pool_set_default(i % 3 < 2 ? buffers[i % 3] : NULL);
+}
+
+static void test_changing_default(void)
+{
+	require(init_memory_pool(MIB, buffers[0]) != REFUSED);
+	require(init_memory_pool(MIB, buffers[1]) != REFUSED);
+	with_threads(churn, switch_defaults);
+	require_empty(buffers[0]);
+	require_empty(buffers[1]);
+}
+
+static void inspect_and_trim(void)
+{
+	for (int i = 0; i < 200; i++) {
+		struct tlsf_stats stats = stats_of(pool);
+
+		errors += stats.used + stats.free != stats.capacity;
+		errors += !is_intact(pool);
+		tlsf_pool_trim(pool);
+	}
+}
+
+static void test_pool_mutex(void)
+{
+	pool = tlsf_pool_create(1, 0, TLSF_POOL_THREAD_SAFE);
+	with_threads(churn, inspect_and_trim);
+	require_empty(pool);
+	destroy_memory_pool(pool);
+	pool = NULL;
+}
+
+static void allocate_and_check(void)
+{
+	void *block = tlsf_malloc(100);
+
+	require(block);
+	tlsf_free(block);
+	require(is_intact(tlsf_pool_set_default(NULL)));
+}
+
+static void fork_repeatedly(void)
+{
+	for (int i = 0; i < 40; i++)
+		in_child(allocate_and_check);
+}
+
+static void test_fork(void)
+{
+	require(init_memory_pool(MIB, buffers[0]) != REFUSED);
+	with_threads(churn, fork_repeatedly);
+	require_empty(buffers[0]);
+}
+
+static void *defer_frees(void *unused)
+{
+	(void)unused;
+	for (size_t slot = 0; keep_going; slot = (slot + 1) % COUNT(exchange)) {
+		size_t *block = atomic_exchange(&exchange[slot], NULL);
+
+		if (block)
+			block_verify(block, SIZE_MAX);
+		tlsf_pool_free_deferred(pool, block);
+	}
+	return NULL;
+}
+
+static void produce(void)
+{
+	uint64_t state = 0;
+
+	for (size_t round = 0; round < 20 * ROUNDS; round++) {
+		size_t size = random_size(&state, 0, 7);
+		size_t *block = block_fill(block_resize(NULL, size), size);
+
+		block_free(atomic_exchange(&exchange[round % COUNT(exchange)],
+					   block));
+	}
+}
+
+static void test_deferred(void)
+{
+	pool = buffers[0];
+	require(tlsf_pool_init(pool, MIB) != REFUSED);
+	with_threads(defer_frees, produce);
+	tlsf_pool_reclaim(pool, SIZE_MAX);
+	require_empty(pool);
+	pool = NULL;
+}
+
+/* Priority inheritance */
+
+static pthread_t waiter;
+
+static void *allocate_once(void *unused)
+{
+	(void)unused;
+	block_free(block_fill(block_resize(NULL, 1), 1));
+	return NULL;
+}
+
+static int start_urgent(void *(*work)(void *))
+{
+	struct sched_param urgent = { .sched_priority = HIGH_PRIORITY };
+	pthread_attr_t attributes;
+	int error;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+	pthread_attr_setschedpolicy(&attributes, SCHED_FIFO);
+	pthread_attr_setschedparam(&attributes, &urgent);
+	error = pthread_create(&waiter, &attributes, work, NULL);
+	pthread_attr_destroy(&attributes);
+	return error;
+}
+
+/* The 18th field of stat, which is -1 - priority for a real-time thread. */
+static long effective_priority(void)
+{
+	FILE *stat = fopen("/proc/thread-self/stat", "r");
+	char line[1024];
+	char *field;
+
+	require(stat && fgets(line, sizeof(line), stat) && !fclose(stat));
+	field = strrchr(line, ')');
+	for (int number = 2; number < 18; number++)
+		field = strchr(field + 1, ' ');
+	return -1 - strtol(field, NULL, 10);
+}
+
+/* A grow hook runs under the lock, so this one can watch a thread wait. */
+static void *await_boost(size_t *size, void *boosted)
+{
+	(void)size;
+	require(effective_priority() < 0 && !start_urgent(allocate_once));
+	for (int i = 0; i < 20000 && effective_priority() < 0; i++)
+		usleep(1000);
+	*(bool *)boosted = effective_priority() == HIGH_PRIORITY;
+	return NULL;
+}
+
+static void require_inheritance(void)
+{
+	bool boosted = false;
+
+	require(!tlsf_pool_set_grow(buffers[0], await_boost, &boosted));
+	require(!(pool ? malloc_ex(MIB, pool) : tlsf_malloc(MIB)));
+	require(!pthread_join(waiter, NULL));
+	require(boosted && effective_priority() < 0);
+}
+
+static void test_default_inherits(void)
+{
+	require(init_memory_pool(MIB, buffers[0]) != REFUSED);
+	require_inheritance();
+	in_child(require_inheritance);
+}
+
+static void test_pool_inherits(void)
+{
+	pool = buffers[0];
+	require(tlsf_pool_init(pool, MIB) != REFUSED);
+	require(!tlsf_pool_set_mutex(pool));
+	require_inheritance();
+}
+
+static void run_real_time(const char *name, void (*test)(void))
+{
+	if (start_urgent(allocate_once) == EPERM) {
+		tap_skip(name, "SCHED_FIFO needs privilege");
+		return;
+	}
+	pthread_join(waiter, NULL);
+	tap_run(name, test);
+}
+
+int main(void)
+{
+	tap_run("threads race to use no default", test_no_default);
+	tap_run("the default changes under them", test_changing_default);
+	tap_run("a growing pool with a mutex", test_pool_mutex);
+	tap_run("a child of a busy parent can allocate", test_fork);
+	tap_run("threads free the blocks of an unlocked pool", test_deferred);
+	run_real_time("the default lock inherits priority, also after fork",
+		      test_default_inherits);
+	run_real_time("a pool's mutex inherits priority", test_pool_inherits);
+	return tap_done();
+}
