@@ -10,7 +10,7 @@
 #include "start.h"
 #include "stats.h"
 
-static inline void request_choose_bin(struct request *request)
+void request_choose_bin(struct request *request)
 {
 	size_t size = request->size;
 
@@ -98,7 +98,9 @@ struct found find_block(void *ptr, enum tlsf_misuse freed_kind)
 	}
 	tag = tag_if_any(ptr);
 	if (tag < TAG_LIMIT) {
-		size_t usable = block_user_size(block_of(ptr));
+		size_t usable = tag_bin(tag) == NO_BIN ?
+					block_user_size(block_of(ptr)) :
+					bin_size(tag_bin(tag));
 
 		if (unlikely(object_is_free(ptr)))
 			tlsf_report_misuse(freed_kind, ptr, usable);

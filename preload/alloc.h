@@ -9,6 +9,9 @@
 
 /* alloc.c */
 
+/* Rounds @request to a bin, if it has one, and lets the cache know. */
+void request_choose_bin(struct request *request);
+
 /* Fills in the rest of @request from its size and alignment. Sets errno. */
 void *alloc_request(struct request *request);
 void *alloc_uncached(size_t size);

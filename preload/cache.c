@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "budget.h"
 #include "request.h"
 #include "settings.h"
 #include "slab.h"
@@ -13,9 +14,13 @@
 #define NEVER_CACHED UINT8_MAX
 
 /* The limit of a bin: while it only refills, and once it also overflows. */
-#define REFILL_BYTES (SLAB_SIZE + SLAB_SIZE / 2)
+#define REFILL_BYTES SLAB_SIZE
 #define CHURN_BYTES (256 * KIB)
 #define CHURN_BLOCKS 2048
+
+/* What a thread may have for the second: this, and a share of the heap. */
+#define CHURN_FREE (512 * KIB)
+#define CHURN_SHARE 16
 
 #define GRANT_MAX (4 * MIB)
 
@@ -167,17 +172,30 @@ static bool cache_grant(struct cache *cache, size_t bytes)
 	return true;
 }
 
-/* Room helps a bin that swings from full to empty, or refills by batches. */
+/*
+ * Room helps a bin that refills by batches, or that swings from full to empty.
+ * The second kind holds on to memory, so it gets a share of what is in use.
+ */
 static void bin_grow(struct bin *bin, size_t index)
 {
+	struct cache *cache = this_thread.cache;
 	size_t size = bin_size(index);
-	size_t most = bin->overflowed ? CHURN_BYTES : REFILL_BYTES;
-	size_t more = index < SLAB_BINS ? bin->limit + 4u : bin->limit / 2u + 1;
+	size_t bytes = bin->limit * size;
+	size_t more = bin->limit + FIRST_BATCH - 1;
 
-	if (bin->limit * size >= most || bin->limit >= CHURN_BLOCKS)
+	if (index < SLAB_BINS && bytes < REFILL_BYTES) {
+		if (cache_grant(cache, more * size))
+			bin->limit += more;
 		return;
-	if (cache_grant(this_thread.cache, more * size))
-		bin->limit += more;
+	}
+	more = bin->limit / 4u + 1;
+	if (!bin->overflowed || bytes >= CHURN_BYTES ||
+	    bin->limit >= CHURN_BLOCKS ||
+	    cache->churn > CHURN_FREE + peek(usage.held) / CHURN_SHARE ||
+	    !cache_grant(cache, more * size))
+		return;
+	cache->churn += more * size;
+	bin->limit += more;
 }
 
 size_t cache_missed(size_t index)
@@ -189,8 +207,7 @@ size_t cache_missed(size_t index)
 	bin = thread_bin(index);
 	if (unlikely(bin->first))
 		return 0;
-	if (bin->overflowed || index < SLAB_BINS)
-		bin_grow(bin, index);
+	bin_grow(bin, index);
 	bin->overflowed = false;
 	bin->room = bin->limit;
 	return bin->room;

@@ -18,6 +18,7 @@ struct bin {
 struct cache {
 	struct bin bins[BINS];
 	size_t granted; /* The bins' limits, in bytes. */
+	size_t churn;	/* The part of that which overflows earned. */
 };
 
 /* Of threads that have none: every bin is both empty and full. */
@@ -49,8 +50,11 @@ static inline struct object *bin_unlink(struct bin *bin)
 
 static inline void *bin_pop(struct bin *bin)
 {
+	struct object *object = bin_unlink(bin);
+
 	bin->room++;
-	return object_hand_out(bin_unlink(bin));
+	__builtin_prefetch(bin->first, 1);
+	return object_hand_out(object);
 }
 
 /* Arranges for caches to be emptied when their threads exit. */

@@ -55,6 +55,24 @@ size_t grains_count(const struct grains *set, size_t first, size_t most)
 	return min_size(at, end) - first;
 }
 
+size_t grains_count_before(const struct grains *set, size_t end, size_t most)
+{
+	size_t first = excess(end, most);
+	size_t at = end;
+
+	while (at > first) {
+		size_t gaps = ~peek(set->words[(at - 1) / WORD_BITS])
+			      << -at % WORD_BITS;
+
+		if (gaps) {
+			at -= WORD_BITS - 1 - highest_bit(gaps);
+			break;
+		}
+		at = round_down(at - 1, WORD_BITS);
+	}
+	return end - max_size(at, first);
+}
+
 static bool word_claim(size_t *word, size_t mask)
 {
 	size_t bits = peek(*word);

@@ -31,6 +31,9 @@ void grains_put(struct grains *set, struct run run);
 /* How many in a row the set has from @first on, counting up to @most. */
 size_t grains_count(const struct grains *set, size_t first, size_t most);
 
+/* The same, going down from the one before @end. */
+size_t grains_count_before(const struct grains *set, size_t end, size_t most);
+
 /* Takes all of @run, or none of it. */
 bool grains_claim(struct grains *set, struct run run);
 

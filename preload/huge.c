@@ -9,17 +9,23 @@
 
 /* Smaller blocks stay in the pool, to be used again without page faults. */
 #define HUGE_MIN (32 * MIB)
+#define GROWING_MAX (4 * MIB)
 
 struct huge_usage huge_usage;
 
 /*
- * A growing block gets a mapping sooner, since mremap() spares it the copying.
- * A program that keeps coming back for either earns a budget that holds it.
+ * A growing block gets a mapping sooner, since mremap() spares it the copying
+ * and leaves no holes. A program that keeps coming back for such blocks earns a
+ * budget that holds them.
  */
 bool huge_suits(size_t size, bool growing)
 {
-	return size > (growing ? 0 : HUGE_MIN) && size > budget_now() &&
-	       !peek(settings.never_map_blocks);
+	size_t budget = budget_now();
+
+	if (peek(settings.never_map_blocks))
+		return false;
+	return size > (growing ? min_size(budget / 2, GROWING_MAX) :
+				 max_size(budget, HUGE_MIN));
 }
 
 /* At least a record's worth, so that no two blocks start under one record. */

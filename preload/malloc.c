@@ -64,11 +64,25 @@ EXPORT void *calloc(size_t nmemb, size_t size)
 	return memset(bin_pop(bin), 0, size);
 }
 
+/* A block that the cache can replace is copied: that beats taking its heap. */
+static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t bin)
+{
+	size_t usable = bin_size(bin);
+	struct bin *from = bin_with_block(with_headroom(usable, size));
+	void *moved;
+
+	if (unlikely(!from))
+		return resize_block(ptr, size);
+	moved = memcpy(bin_pop(from), ptr, min_size(usable, size));
+	free(ptr);
+	return moved;
+}
+
 EXPORT void *realloc(void *ptr, size_t size)
 {
 	struct slab *slab;
-	struct bin *bin;
-	void *moved;
+	uint64_t tag;
+	size_t bin;
 
 	if (!ptr)
 		return alloc_fast(size);
@@ -77,16 +91,18 @@ EXPORT void *realloc(void *ptr, size_t size)
 		return NULL;
 	}
 	slab = slab_if_any(ptr);
-	if (unlikely(!slab))
-		return resize_block(ptr, size);
-	if (size_still_suits(slab->size, size))
+	if (likely(slab)) {
+		bin = slab->bin;
+	} else {
+		tag = tag_if_any(ptr);
+		bin = tag_bin(tag);
+		if (tag >= TAG_LIMIT || bin - 1 >= BINS - 1 ||
+		    object_is_free(ptr))
+			return resize_block(ptr, size);
+	}
+	if (size_still_suits(bin_size(bin), size))
 		return ptr;
-	bin = bin_with_block(size);
-	if (unlikely(!bin))
-		return resize_block(ptr, size);
-	moved = memcpy(bin_pop(bin), ptr, min_size(slab->size, size));
-	free_object(ptr, slab);
-	return moved;
+	return realloc_cached(ptr, size, bin);
 }
 
 EXPORT size_t malloc_usable_size(void *ptr)

@@ -261,12 +261,34 @@ void region_make_room(size_t size)
 static struct span span_taken(struct region *region, struct run run,
 			      enum warmth warmth)
 {
-	struct span span = { run_range(region, run), warmth };
+	struct span span = { run_range(region, run), 0 };
 	size_t size = range_size(span.range);
 
-	if (warmth == CLEAN)
+	if (warmth == CLEAN) {
 		region_make_room(size);
+		span.clean = size;
+	}
 	budget_note_taken(size, warmth == WARM && !region->pinned);
+	return span;
+}
+
+/* Trades the end of a clean run for the warm grains just before it. */
+static struct span span_taken_sliding(struct region *region, struct run run)
+{
+	size_t count = grains_count_before(&region->free[WARM], run.first,
+					   run.count - 1);
+	struct run warm = { run.first - count, count };
+	struct span span;
+	uintptr_t start;
+
+	if (!count || !grains_claim(&region->free[WARM], warm))
+		return span_taken(region, run, CLEAN);
+	run.count -= count;
+	grains_put(&region->free[CLEAN],
+		   (struct run){ run.first + run.count, count });
+	start = span_taken(region, warm, WARM).range.start;
+	span = span_taken(region, run, CLEAN);
+	span.range.start = start;
 	return span;
 }
 
@@ -285,7 +307,8 @@ static struct span region_take(enum warmth warmth, size_t least, size_t most)
 		if (!run.count)
 			continue;
 		if (run.count << region->grain_shift >= least)
-			return span_taken(region, run, warmth);
+			return warmth == WARM ? span_taken(region, run, WARM) :
+						span_taken_sliding(region, run);
 
 		/* The slot went to a region with smaller grains meanwhile. */
 		grains_put(set, run);
@@ -298,16 +321,20 @@ struct span region_take_warm(size_t least, size_t most)
 	return region_take(WARM, least, most);
 }
 
-/* Half as much again, and large enough that big blocks leave little over. */
+/*
+ * Half as much again. Blocks cannot cross regions, so large ones get room for
+ * several more, as far as the heap's size so far suggests that they will come.
+ */
 static size_t region_next_size(size_t least)
 {
 	size_t mapped = system_mapped();
-	size_t most = max_size(max_size(REGION_USUAL, mapped / 32),
-			       min_size(least, REGION_USUAL / 2) * 8);
+	size_t usual =
+		clamp_size(mapped / 2, mapped ? 2 * REGION_FIRST : REGION_FIRST,
+			   max_size(REGION_USUAL, mapped / 32));
+	size_t several = min_size(min_size(least, REGION_USUAL / 4) * 32,
+				  min_size(mapped, REGION_USUAL * 2) * 4);
 
-	return max_size(
-		clamp_size(mapped / 2, REGION_FIRST * (mapped ? 2 : 1), most),
-		least);
+	return max_size(max_size(usual, several), least);
 }
 
 /* Settles for less while the limit or the system refuses. */

@@ -28,7 +28,7 @@ struct region {
 /* Whole grains of one region. Empty on failure. */
 struct span {
 	struct range range;
-	enum warmth warmth;
+	size_t clean; /* This much of its end is zero and not resident. */
 };
 
 const struct region *region_of(uintptr_t address);

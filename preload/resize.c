@@ -11,14 +11,6 @@
 #include "span.h"
 #include "stats.h"
 
-/* Growing in small steps is linear only if each move makes room for more. */
-static size_t with_headroom(size_t usable, size_t size)
-{
-	return size > usable ? clamp_size(usable + usable / 4, size,
-					  max_size(size, REQUEST_LIMIT / 2)) :
-			       size;
-}
-
 static bool resize_in_pool(void *ptr, const struct found *found, size_t size)
 {
 	struct heap *heap = heap_by_id(tag_heap_id(found->tag));
@@ -46,22 +38,31 @@ static void *resize_without_copying(void *ptr, const struct found *found,
 	void *moved;
 
 	if (found->where == FOUND_IN_POOL)
-		return resize_in_pool(ptr, found, size) ? ptr : NULL;
+		return resize_in_pool(
+			       ptr, found,
+			       size <= CACHED_MAX && !settings.plain ?
+				       with_headroom(found->usable, size) :
+				       size) ?
+			       ptr :
+			       NULL;
 	if (found->where != FOUND_HUGE || size < MIB)
 		return NULL;
 	moved = huge_resize(found->record, with_headroom(found->usable, size));
 	return moved ? moved : huge_resize(found->record, size);
 }
 
+/* Without the headroom, if that is hard to come by. */
 static void *alloc_for_move(size_t usable, size_t size)
 {
 	struct request request = { .size = with_headroom(usable, size),
 				   .align = BLOCK_ALIGN,
-				   .growing = true };
+				   .growing = size > usable };
 	void *ptr = NULL;
 
-	if (size > max_size(usable, CACHED_MAX) && size < REQUEST_LIMIT / 2)
+	if (request.size < REQUEST_LIMIT / 2) {
+		request_choose_bin(&request);
 		ptr = serve_easily(&request);
+	}
 	return ptr ? ptr : alloc_fast(size);
 }
 

@@ -10,6 +10,9 @@
 #define CARVE_OBJECTS 32
 #define CARVE_BYTES (4 * KIB)
 
+/* This many objects end on a cache line, so batches of them share none. */
+#define LINE_OBJECTS (CACHE_LINE / BIN_STEP)
+
 static void ring_append(struct slab **ring, struct slab *slab)
 {
 	struct slab *first = *ring;
@@ -55,18 +58,19 @@ static struct slab *slab_create(struct heap *heap, size_t bin)
 static struct batch slab_carve(struct heap *heap, struct slab *slab,
 			       size_t most)
 {
-	size_t size = slab->size;
-	uintptr_t at = slab->start + slab->carved * size;
-	uintptr_t last = slab->start + SLAB_USABLE - size;
-	uintptr_t stop = min_size(
-		last, at +
-			      min_size(CARVE_BYTES,
-				       min_size(most, CARVE_OBJECTS) * size) -
-			      size);
-	struct batch batch = { (struct object *)at, 1 };
+	uint32_t size = slab->size;
+	uint32_t offset = slab->carved * size;
+	struct batch batch = { (struct object *)(slab->start + offset),
+			       min_size(most, CARVE_OBJECTS) };
+	uint32_t bytes = min_size(SLAB_USABLE - offset, CARVE_BYTES);
 	uint32_t state = peek(slab->state);
+	uintptr_t at = slab->start + offset;
 
-	for (; at + size <= stop; at += size, batch.count++)
+	if (batch.count * size > bytes)
+		batch.count = bytes / size;
+	if (batch.count > LINE_OBJECTS)
+		batch.count -= (slab->carved + batch.count) % LINE_OBJECTS;
+	for (size_t left = batch.count; --left; at += size)
 		object_link((struct object *)at, (struct object *)(at + size));
 	object_link((struct object *)at, NULL);
 
@@ -75,7 +79,8 @@ static struct batch slab_carve(struct heap *heap, struct slab *slab,
 	while (!slab_swap_state(slab, &state,
 				state + (uint32_t)batch.count * STATE_OUT_ONE))
 		;
-	heap->carving[slab->bin] = at + size > last ? NULL : slab;
+	heap->carving[slab->bin] =
+		(slab->carved + 1u) * size > SLAB_USABLE ? NULL : slab;
 	return batch;
 }
 
@@ -110,7 +115,8 @@ struct batch slab_alloc(struct heap *heap, size_t bin, size_t most)
 {
 	struct slab *slab = heap->partial[bin];
 
-	if (slab)
+	/* A thread's first objects are new, not neighbours of another's. */
+	if (slab && !(most == FIRST_BATCH && heap->carving[bin]))
 		return slab_take(heap, slab, most);
 	slab = heap->carving[bin] ? heap->carving[bin] : slab_create(heap, bin);
 	if (!slab)

@@ -71,6 +71,9 @@ static inline void slab_free(struct slab *slab, struct object *object)
 		heap_settle_slab(slab);
 }
 
+/* What a thread asks for when it first caches a size. */
+#define FIRST_BATCH 5
+
 /* Linked objects, the last of which links to NULL. */
 struct batch {
 	struct object *first;

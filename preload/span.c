@@ -12,7 +12,8 @@
 
 /* Free memory that a heap keeps beside a share of what it has in use. */
 #define SLACK_MIN MIB
-#define SLACK_SHARE 8
+#define SLACK_SHARE 2
+#define SLACK_SHARE_IN_RESERVE 8
 
 /* A block up to this size can come and go without its grains doing so. */
 #define CHURN_MAX (4 * MIB)
@@ -127,9 +128,10 @@ static void span_add(struct heap *heap, struct span span)
 	pool_adopt(&heap->pool, low, block_distance(low, high), prev_free);
 
 	/* Headers, links and the footer land within BLOCK_MIN of the ends. */
-	if (span.warmth == CLEAN)
-		heap->zeros = (struct range){ range.start + BLOCK_MIN,
-					      range.end - BLOCK_MIN };
+	if (span.clean)
+		heap->zeros =
+			(struct range){ range.end - span.clean + BLOCK_MIN,
+					range.end - BLOCK_MIN };
 }
 
 /* The addresses that can leave with the free @block, in whole grains. */
@@ -188,8 +190,12 @@ static bool span_give(struct heap *heap, struct block *block, size_t most)
 /* Free bytes beyond those that a pool needs to keep fragmentation down. */
 static size_t heap_surplus(const struct heap *heap)
 {
+	size_t used = heap->pool.used;
+
 	return excess(pool_free_bytes(&heap->pool),
-		      SLACK_MIN + heap->pool.used / SLACK_SHARE);
+		      SLACK_MIN + (settings.reserve ?
+					   used / SLACK_SHARE_IN_RESERVE :
+					   used / SLACK_SHARE));
 }
 
 /* Gives a step more than the surplus, so that it is not due again at once. */
@@ -218,7 +224,7 @@ static bool span_grow_by(struct heap *heap, struct span span, size_t needed)
 
 	if (!size)
 		return false;
-	if (span.warmth == CLEAN && settings_keep_all() && size > needed)
+	if (span.clean && settings_keep_all() && size > needed)
 		system_prefault((struct range){
 			span.range.start + excess(needed, UNIT_SIZE),
 			span.range.end });
