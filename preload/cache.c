@@ -35,6 +35,7 @@ struct cache no_cache;
 __thread struct thread this_thread = { .cache = &no_cache };
 
 static pthread_key_t exit_key;
+static bool has_exit_key;
 static bool caches_allowed;
 static size_t shared_grants;
 
@@ -105,12 +106,15 @@ void cache_flush(void)
 	}
 }
 
-/* Later destructors, and libc, go on calling without a cache. */
-static void cache_destroy(void *unused)
+/*
+ * Later destructors, and libc, go on calling without a cache. @cache may be one
+ * that an earlier thread on this stack left behind.
+ */
+static void cache_destroy(void *value)
 {
-	struct cache *cache = this_thread.cache;
+	struct cache *cache = value;
 
-	(void)unused;
+	this_thread.cache = cache;
 	this_thread.uncached_calls = NEVER_CACHED;
 	owner_unregister();
 	cache_flush();
@@ -119,10 +123,15 @@ static void cache_destroy(void *unused)
 	heap_free_block((struct object *)cache, tag_get(cache));
 }
 
+/* Early, since libc keeps the first keys without allocating. */
 void cache_start(void)
 {
-	poke(caches_allowed,
-	     !settings.plain && !pthread_key_create(&exit_key, cache_destroy));
+	has_exit_key = !pthread_key_create(&exit_key, cache_destroy);
+}
+
+void cache_allow(void)
+{
+	poke(caches_allowed, !settings.plain);
 }
 
 static COLD bool cache_create(void)
@@ -144,15 +153,16 @@ static COLD bool cache_create(void)
 	this_thread.cache = cache;
 	if (!pthread_setspecific(exit_key, cache))
 		return true;
-	cache_destroy(NULL);
+	cache_destroy(cache);
 	return false;
 }
 
+/* Only allocating makes a cache: libc frees in the midst of a thread's exit. */
 static inline bool cache_ready(void)
 {
 	if (likely(this_thread.cache != &no_cache))
 		return true;
-	return peek(caches_allowed) &&
+	return peek(caches_allowed) && has_exit_key &&
 	       this_thread.uncached_calls != NEVER_CACHED &&
 	       ++this_thread.uncached_calls > UNCACHED_CALLS && cache_create();
 }
@@ -227,11 +237,10 @@ void cache_fill(size_t index, struct object *first, size_t count)
  */
 static inline void bin_overflow(size_t index)
 {
-	struct bin *bin;
+	struct bin *bin = thread_bin(index);
 
-	if (!cache_ready())
+	if (this_thread.cache == &no_cache)
 		return;
-	bin = thread_bin(index);
 	bin->overflowed = true;
 	if (bin->first)
 		bin_evict(bin, index);

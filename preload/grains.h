@@ -26,6 +26,15 @@ static inline bool grains_may_have(const struct grains *set, size_t count)
 	return (uint16_t)peek(set->hint) >= count;
 }
 
+static inline size_t grains_total(const struct grains *set)
+{
+	size_t total = 0;
+
+	for (size_t word = 0; word < ARRAY_SIZE(set->words); word++)
+		total += (size_t)__builtin_popcountl(peek(set->words[word]));
+	return total;
+}
+
 void grains_put(struct grains *set, struct run run);
 
 /* How many in a row the set has from @first on, counting up to @most. */

@@ -31,6 +31,7 @@ struct heap {
 	unsigned int calls;
 	const struct thread *last_user; /* NULL if none since someone looked. */
 	size_t give_below;  /* Keep all grains until use falls below this. */
+	bool shrinking;	    /* Mostly empty at some time since it last grew. */
 	struct range zeros; /* Free, and untouched since it came clean. */
 	struct pool pool;
 

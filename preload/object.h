@@ -20,16 +20,24 @@ struct object {
 	uint64_t seal;
 };
 
+/* A product, so that no change to a few bytes turns one key into another. */
+static inline uint64_t object_key(const struct object *object)
+{
+	return (uintptr_t)object * secret;
+}
+
 static inline void object_link(struct object *object, struct object *next)
 {
-	object->link = (uintptr_t)next ^ secret;
-	object->seal = (uintptr_t)next ^ (uintptr_t)object;
+	uint64_t link = (uintptr_t)next ^ secret;
+
+	object->seal = link ^ object_key(object);
+	object->link = link;
 }
 
 /* One test finds a double free, and a change to a free object's words. */
 static inline bool object_is_free(const struct object *object)
 {
-	return (object->link ^ object->seal ^ (uintptr_t)object) == secret;
+	return (object->link ^ object->seal) == object_key(object);
 }
 
 static inline struct object *object_next(const struct object *object)

@@ -164,22 +164,56 @@ static bool run_unmap(struct region *region, struct run run, enum warmth warmth)
 	return true;
 }
 
-bool region_unmap_free(void)
+static bool region_unmap_grains(struct region *region)
 {
 	bool found = false;
 
+	for (int warmth = WARM; warmth <= CLEAN; warmth++) {
+		struct run run;
+
+		while ((run = grains_take(&region->free[warmth], 1, GRAINS))
+			       .count &&
+		       run_unmap(region, run, warmth))
+			found = true;
+	}
+	return found;
+}
+
+/* Whether the system would grant @size bytes once the free ones are gone. */
+static bool unmapping_may_help(size_t size)
+{
+	size_t missing =
+		excess(size, excess(system_mapped(), peek(usage.held)));
+	void *probe;
+
+	missing = round_down(missing, UNIT_SIZE);
+	if (!missing)
+		return true;
+	probe = system_map_blocks(missing, 0);
+	if (probe)
+		system_unmap_blocks(probe, missing);
+	return probe;
+}
+
+bool region_unmap_free(size_t wanted)
+{
+	size_t in_use = 0;
+	bool found = false;
+
+	if (!unmapping_may_help(wanted))
+		return false;
+	for (size_t id = 0; id < peek(regions.count); id++)
+		in_use += !!peek(regions.slots[id].grains_mapped);
 	for (size_t id = 0; id < peek(regions.count); id++) {
 		struct region *region = &regions.slots[id];
 
-		for (int warmth = WARM; warmth <= CLEAN && !region->pinned;
-		     warmth++) {
-			struct grains *set = &region->free[warmth];
-			struct run run;
-
-			while ((run = grains_take(set, 1, GRAINS)).count &&
-			       run_unmap(region, run, warmth))
-				found = true;
-		}
+		/* A remnant keeps its slot, and growth needs slots. */
+		if (!region->pinned &&
+		    (in_use < REGIONS_MAX / 2 ||
+		     grains_total(&region->free[WARM]) +
+				     grains_total(&region->free[CLEAN]) ==
+			     peek(region->grains_mapped)))
+			found |= region_unmap_grains(region);
 	}
 	return found;
 }
@@ -244,16 +278,21 @@ void region_give(struct range range)
 }
 
 /*
- * At a new peak, warm grains that could not serve the request would only add
- * to it. Steady churn stops reaching new peaks, so it does not pay for this.
+ * Warm grains that cannot serve a request would only add to the peak. Steady
+ * churn would pay for dropping them again and again, so they are spared unless
+ * use is at a new peak, or the request is a large part of it.
  */
 void region_make_room(size_t size)
 {
-	size_t rise = excess(peek(usage.held) + size, peek(usage.peak_held));
+	size_t peak = peek(usage.peak_held);
+	size_t rise = excess(peek(usage.held) + size +
+				     (size > peak / 3 ? peek(usage.warm) : 0),
+			     peak);
 
-	if (rise >= PURGE_BATCH)
-		region_purge(peek(settings.trim_threshold), rise);
 	budget_note_fresh(size);
+	if (rise >= PURGE_BATCH)
+		region_purge(peek(settings.trim_threshold),
+			     min_size(rise, size));
 }
 
 /* Taking */

@@ -54,8 +54,8 @@ size_t region_purge(size_t keep, size_t most);
 /* Call before taking @size bytes that are not resident. */
 void region_make_room(size_t size);
 
-/* Unmaps every free grain outside the reserve. Returns whether it found any. */
-bool region_unmap_free(void);
+/* Unmaps free grains to make way for @wanted bytes. False if none went. */
+bool region_unmap_free(size_t wanted);
 
 /* Makes a mapping a region of free grains. It is unmapped if that fails. */
 bool region_add(struct range range, enum warmth warmth);

@@ -125,8 +125,8 @@ void *serve_easily(struct request *request)
 }
 
 /*
- * Does all deferred frees, and serves @request, if any, from the first heap
- * that can. The others give up their free grains. Counts the busy ones.
+ * Does all deferred frees, and serves @request from the first heap that can.
+ * With no request, the heaps give up their free grains. Counts the busy ones.
  */
 static void *heaps_sweep(struct request *request, size_t *busy)
 {
@@ -141,11 +141,10 @@ static void *heaps_sweep(struct request *request, size_t *busy)
 			continue;
 		}
 		heap_drain(heap, SIZE_MAX);
-		ptr = request ? heap_serve(heap, request) : NULL;
-		if (ptr)
-			this_thread.heap = heap;
-		else
+		if (!request)
 			span_give_all(heap);
+		else if ((ptr = heap_serve(heap, request)))
+			this_thread.heap = heap;
 		heap_unlock(heap);
 	}
 	return ptr;
@@ -175,9 +174,11 @@ static void *serve_from_anywhere(struct request *request, size_t *busy)
 {
 	void *ptr = heaps_sweep(request, busy);
 
-	if (!ptr)
-		ptr = serve_once(request, true);
-	if (!ptr && region_unmap_free())
+	if (ptr)
+		return ptr;
+	heaps_sweep(NULL, busy);
+	ptr = serve_once(request, true);
+	if (!ptr && region_unmap_free(request->size + request->align))
 		ptr = serve_once(request, true);
 	return ptr;
 }

@@ -12,8 +12,13 @@
 
 /* Free memory that a heap keeps beside a share of what it has in use. */
 #define SLACK_MIN MIB
-#define SLACK_SHARE 2
-#define SLACK_SHARE_IN_RESERVE 8
+#define SLACK_SHARE 8
+
+/*
+ * Cutting grains out of a hole leaves fringes that serve less than the hole
+ * did. So only holes this large are cut, until the heap is mostly empty.
+ */
+#define HOLE_LARGE (4 * MIB)
 
 /* A block up to this size can come and go without its grains doing so. */
 #define CHURN_MAX (4 * MIB)
@@ -190,25 +195,39 @@ static bool span_give(struct heap *heap, struct block *block, size_t most)
 /* Free bytes beyond those that a pool needs to keep fragmentation down. */
 static size_t heap_surplus(const struct heap *heap)
 {
-	size_t used = heap->pool.used;
-
 	return excess(pool_free_bytes(&heap->pool),
-		      SLACK_MIN + (settings.reserve ?
-					   used / SLACK_SHARE_IN_RESERVE :
-					   used / SLACK_SHARE));
+		      SLACK_MIN + heap->pool.used / SLACK_SHARE);
 }
 
-/* Gives a step more than the surplus, so that it is not due again at once. */
+/* A reserve is never dropped, so there only sharing is a reason to give. */
+static inline size_t heap_hole_least(struct heap *heap)
+{
+	size_t used = heap->pool.used;
+
+	if (settings.reserve)
+		return clamp_size(settings.reserve / 16, SLACK_MIN, HOLE_LARGE);
+	if (pool_free_bytes(&heap->pool) > SLACK_MIN + used + used / 2)
+		heap->shrinking = true;
+	return heap->shrinking ? 0 : HOLE_LARGE;
+}
+
+/* Gives more than the surplus, so that it is not due again at once. */
 static NOINLINE void span_give_surplus(struct heap *heap, struct block *merged,
 				       size_t freed)
 {
-	size_t most = min_size(heap_surplus(heap), 2 * freed + STEP_MAX) +
-		      SLACK_MIN / 2;
+	size_t least = heap_hole_least(heap);
+	size_t most = heap_surplus(heap) + SLACK_MIN / 2;
+	struct block *largest;
 
-	if (merged && block_free_size(merged) <= most + SLACK_MIN)
-		most = SIZE_MAX;
-	if (!span_give(heap, merged, most) || heap_surplus(heap))
-		span_give(heap, pool_largest(&heap->pool), freed + STEP_MAX);
+	if (merged && block_free_size(merged) >= least)
+		span_give(heap, merged,
+			  block_free_size(merged) <= most + SLACK_MIN ?
+				  SIZE_MAX :
+				  most);
+	if (!heap->shrinking || !heap_surplus(heap))
+		return;
+	largest = pool_largest(&heap->pool);
+	span_give(heap, largest, freed + STEP_MAX);
 }
 
 static size_t heap_step(const struct heap *heap)
@@ -229,6 +248,7 @@ static bool span_grow_by(struct heap *heap, struct span span, size_t needed)
 			span.range.start + excess(needed, UNIT_SIZE),
 			span.range.end });
 	span_add(heap, span);
+	heap->shrinking = false;
 	heap->give_below =
 		needed > CHURN_MAX ? SIZE_MAX : excess(used, STEP_MIN);
 	stats_note_use(needed);
@@ -247,8 +267,10 @@ bool span_grow(struct heap *heap, size_t size, size_t align,
 		block_size_for_user(size) + align_slack(align) + BLOCK_ALIGN;
 
 	/* What could not serve this request may join up with free grains. */
-	if (least > UNIT_SIZE && heap_surplus(heap))
-		span_give(heap, pool_largest(&heap->pool), least);
+	if (pool_free_bytes(&heap->pool) > HOLE_LARGE &&
+	    least > HOLE_LARGE / 2 &&
+	    block_free_size(pool_largest(&heap->pool)) > HOLE_LARGE / 2)
+		span_give(heap, pool_largest(&heap->pool), SIZE_MAX);
 	return span_grow_by(heap, take(least, max_size(least, heap_step(heap))),
 			    least);
 }

@@ -24,15 +24,18 @@ static uint64_t secret_make(void)
 
 	memcpy(random, (const void *)getauxval(AT_RANDOM), sizeof(random));
 
-	/* With the top bit set, no pointer, size or small number is a mark. */
-	return (random[0] * 0x9e3779b97f4a7c15 ^ random[1]) | (uint64_t)1 << 63;
+	/* Odd, so no key is 0. With the top bit set, no pointer is a tag. */
+	return (random[0] * 0x9e3779b97f4a7c15 ^ random[1]) |
+	       (uint64_t)1 << 63 | 1;
 }
 
+/* The secret says that all is ready, so it is last: a signal may call in. */
 void start_allocator(void)
 {
-	secret = secret_make();
 	bins_start();
 	heap_start();
+	cache_start();
+	__atomic_store_n(&secret, secret_make(), __ATOMIC_RELEASE);
 }
 
 void start_visit_image(void (*writable)(struct range range),
@@ -70,7 +73,7 @@ __attribute__((constructor)) static void start_settings(void)
 	int saved_errno = errno;
 
 	settings_read();
-	cache_start();
+	cache_allow();
 	if (settings.stats || settings.reserve) {
 		start_if_needed();
 		stats_start();
