@@ -2,6 +2,9 @@
 /* The calls on one block. A plain pool goes straight to the core. */
 #include "serve.h"
 
+const struct detour *tlsf_detour;
+uintptr_t tlsf_detour_up_to;
+
 COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
 			     void *ptr, size_t size)
 {
@@ -9,7 +12,9 @@ COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
 
 	if (!hooks || !hooks->misused)
 		platform_misuse(kind, ptr, size);
+	watch_unmute();
 	hooks->misused(kind, ptr, size, hooks->misused_context);
+	watch_mute();
 }
 
 HOT_INLINE void *pool_malloc(size_t size, void *handle)
@@ -106,5 +111,7 @@ EXPORT void *realloc_aligned_ex(void *ptr, size_t align, size_t size,
 EXPORT size_t malloc_usable_size_ex(void *ptr, void *pool)
 {
 	(void)pool;
-	return ptr && block_is_used(ptr) ? block_usable(ptr) : 0;
+	if (is_null_or_detoured(ptr))
+		return ptr ? tlsf_detour->usable(ptr) : 0;
+	return block_is_used(ptr) ? block_usable(ptr) : 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Adding memory to a pool, joined to the areas that it touches. */
+#include "asan.h"
 #include "core.h"
 #include "hooks.h"
 #include "table.h"
@@ -157,6 +158,7 @@ size_t tlsf_area_add(struct pool *pool, void *memory, size_t size, bool mapped)
 			return REFUSED;
 	}
 
+	asan_claim(memory, size);
 	in_the_way = block_next(table_block(pool)) == addition_low(&add) ||
 		     table_block(pool) == addition_high(&add);
 	area = tlsf_area_join(pool, &add);
@@ -164,14 +166,17 @@ size_t tlsf_area_add(struct pool *pool, void *memory, size_t size, bool mapped)
 	if (in_the_way || classes > pool->classes)
 		table_move_aside(pool, area, max_size(classes, pool->classes));
 	pool_count_taken(pool, 0);
-	return pool_free_bytes(pool) - free_before;
+	watch(area_added, pool, add.start, add.end);
+
+	/* A larger table can take more than a small area gives. */
+	return max_size(pool_free_bytes(pool), free_before) - free_before;
 }
 
 EXPORT size_t add_new_area(void *area, size_t size, void *pool)
 {
-	struct call call = call_begin(pool, 0);
+	struct call call = call_enter(pool);
 	size_t gained = tlsf_area_add(call.pool, area, size, false);
 
-	call_unlock(&call);
+	call_leave(&call);
 	return gained;
 }

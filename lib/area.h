@@ -14,13 +14,20 @@
 
 #include "pool.h"
 
+/* As wide as the record has room for. */
+#if WORD_BITS == 64
+typedef uint32_t area_seal_t;
+#else
+typedef uint16_t area_seal_t;
+#endif
+
 struct area {
 	struct area *lower;
 	struct area *higher;
 	uintptr_t start; /* As the caller gave it. */
 	uint8_t slack;	 /* Bytes of the area left after this record. */
 	uint8_t mapped;	 /* The library's own mapping, to be unmapped whole. */
-	uint16_t seal;
+	area_seal_t seal;
 };
 
 /* The most that an area spends on other things than its blocks. */
@@ -66,13 +73,13 @@ static inline size_t area_span(const struct pool *pool, const struct area *area)
 	return block_distance(area_first_block(pool, area), area);
 }
 
-static inline uint16_t area_seal(const struct area *area)
+static inline area_seal_t area_seal(const struct area *area)
 {
 	size_t seal = seal_mix((uintptr_t)area, area->start);
 
 	seal = seal_mix(seal, (uintptr_t)area->lower);
 	seal = seal_mix(seal, (uintptr_t)area->higher);
-	return (uint16_t)seal_mix(seal, 2u * area->slack + area->mapped);
+	return (area_seal_t)seal_mix(seal, 2u * area->slack + area->mapped);
 }
 
 /* Writes the record after the end marker @marker. Leaves it out of the tree. */

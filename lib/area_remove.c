@@ -130,13 +130,18 @@ bool tlsf_area_remove(struct pool *pool, struct area *area, uintptr_t start,
 
 EXPORT int tlsf_pool_remove_area(void *pool, void *memory, size_t size)
 {
-	struct call call = call_begin(pool, 0);
+	struct call call = call_enter(pool);
 	uintptr_t start = (uintptr_t)memory;
-	struct area *area = tlsf_area_from(call.pool, start);
-	bool removed = area && !area->mapped && area_holds(area, memory) &&
-		       size >= BLOCK_MIN && size <= area_end(area) - start &&
-		       tlsf_area_remove(call.pool, area, start, start + size);
+	struct area *area;
+	bool removed;
 
-	call_unlock(&call);
+	call_flush(&call);
+	area = tlsf_area_from(call.pool, start);
+	removed = area && !area->mapped && area_holds(area, memory) &&
+		  size >= BLOCK_MIN && size <= area_end(area) - start &&
+		  tlsf_area_remove(call.pool, area, start, start + size);
+	if (removed)
+		watch(area_removed, start, start + size);
+	call_leave(&call);
 	return removed ? 0 : -1;
 }

@@ -3,6 +3,7 @@
  * The invariant checker. It follows no pointer before a seal or a range check
  * has vouched for it, so it is safe on a damaged pool, and it writes nothing.
  */
+#include "check.h"
 #include "hooks.h"
 #include "lists.h"
 #include "table.h"
@@ -10,7 +11,8 @@
 /* What the walk of the blocks found, to compare with the lists and counts. */
 struct census {
 	const struct pool *pool;
-	uintptr_t reached; /* The end of the last area seen. */
+	struct fault fault; /* Its ptr is the block last looked at. */
+	uintptr_t reached;  /* The end of the last area seen. */
 	size_t capacity;
 	size_t used;
 	size_t used_blocks;
@@ -44,32 +46,47 @@ static int check_free_block(struct census *census, const struct block *block)
 	return TLSF_INTACT;
 }
 
-static int check_used_block(struct census *census, const struct block *block)
+static int check_user_block(struct census *census, struct block *block)
+{
+	struct view view;
+	struct fault fault = block_view(census->pool, block, &view);
+
+	if (fault.kind) {
+		census->fault = fault;
+		return TLSF_DAMAGED_GUARD;
+	}
+	if (view.used) {
+		census->used += block_size(block);
+		census->used_blocks++;
+	}
+	return TLSF_INTACT;
+}
+
+static int check_used_block(struct census *census, struct block *block)
 {
 	const struct pool *pool = census->pool;
 
 	if (block_is_owned(block) && pool_of(block_owner(block)) != pool)
 		return TLSF_DAMAGED_FOOTER;
+	if (block != table_block(pool) && (void *)block != pool_hooks(pool))
+		return check_user_block(census, block);
 	census->used += block_size(block);
 	if (block == table_block(pool))
 		census->saw_table =
 			block_usable(block) >= table_bytes(pool->classes);
-	else if ((const void *)block != pool_hooks(pool))
-		census->used_blocks++;
 	return TLSF_INTACT;
 }
 
 static int check_blocks(struct census *census, const struct area *area)
 {
-	const struct block *block;
+	struct block *block;
 	bool prev_free = false;
 
 	for_each_block(block, census->pool, area) {
-		size_t size = block_size(block);
 		int damage;
 
-		if (size < BLOCK_MIN || size % BLOCK_ALIGN ||
-		    size > block_distance(block, area) ||
+		census->fault.ptr = block;
+		if (!area_fits_block(area, block) ||
 		    block_prev_is_free(block) != prev_free) /* I2 */
 			return TLSF_DAMAGED_HEADER;
 		prev_free = !block_is_used(block);
@@ -107,15 +124,22 @@ static int check_areas(struct census *census, const struct area *area)
 	return TLSF_INTACT;
 }
 
-/* Whether the header and links of a block at this address can be read. */
-static bool block_is_readable(const struct pool *pool,
-			      const struct block *block)
+const struct area *tlsf_area_of_block(const struct pool *pool,
+				      const struct block *block)
 {
-	const struct area *area = tlsf_area_from(pool, (uintptr_t)block);
+	const struct area *area = pool->areas;
 
-	return area && !((uintptr_t)block % BLOCK_ALIGN) &&
-	       block >= area_first_block(pool, area) &&
-	       block < area_marker(area);
+	if ((uintptr_t)block % BLOCK_ALIGN)
+		return NULL;
+	while (area && area->seal == area_seal(area)) {
+		if (block >= area_marker(area))
+			area = area->higher;
+		else if (block < area_first_block(pool, area))
+			area = area->lower;
+		else
+			return area;
+	}
+	return NULL;
 }
 
 /* Takes the list's blocks off the census, which must end at nothing (I4). */
@@ -127,10 +151,12 @@ static int check_list(struct census *census, size_t index)
 	for (; *link != &pool->sentinel; link = &(*link)->next) {
 		const struct block *block = *link;
 
-		if (!census->listed_blocks || !block_is_readable(pool, block) ||
+		if (!census->listed_blocks ||
+		    !tlsf_area_of_block(pool, block) ||
 		    block->pprev != link || /* I6 */
 		    class_of(block_size(block)) != index)
 			return TLSF_DAMAGED_LINK;
+		census->fault.ptr = *link;
 		census->listed_blocks--;
 		census->listed_sum -= scrambled(block);
 	}
@@ -170,32 +196,44 @@ static int check_bitmaps(const struct pool *pool)
 	return top == pool->top ? TLSF_INTACT : TLSF_DAMAGED_BITMAP;
 }
 
-static int check_pool(const struct pool *pool)
+static int check_pool(struct census *census)
 {
-	struct census census = { .pool = pool };
+	const struct pool *pool = census->pool;
 	int damage;
 
 	if (!pool->areas || pool->seal != pool_seal(pool))
 		return TLSF_DAMAGED_CONTROL;
-	damage = check_areas(&census, pool->areas);
+	damage = check_areas(census, pool->areas);
 	if (damage)
 		return damage;
-	if (!census.saw_table)
+	if (!census->saw_table)
 		return TLSF_DAMAGED_HEADER;
-	damage = check_lists(&census);
+	damage = check_lists(census);
 	if (damage)
 		return damage;
-	if (census.capacity != pool->capacity || census.used != pool->used ||
-	    census.used_blocks != pool->blocks || pool->peak < pool->used)
+	if (census->capacity != pool->capacity || census->used != pool->used ||
+	    census->used_blocks != pool->blocks || pool->peak < pool->used)
 		return TLSF_DAMAGED_COUNT;
 	return check_bitmaps(pool);
+}
+
+enum tlsf_damage tlsf_pool_examine(const struct pool *pool, struct fault *fault)
+{
+	struct census census = { .pool = pool, .fault.ptr = (void *)pool };
+	enum tlsf_damage damage = check_pool(&census);
+
+	*fault = census.fault;
+	if (damage && !fault->kind)
+		fault->kind = damage == TLSF_DAMAGED_LINK ? TLSF_BAD_LINK :
+							    TLSF_BAD_HEADER;
+	return damage;
 }
 
 static bool hooks_are_sound(const struct pool *pool)
 {
 	const struct hooks *hooks = pool_hooks(pool);
 
-	if (!hooks || hooks == &tlsf_no_hooks)
+	if (!hooks_are_own(hooks))
 		return !pool->hooks_seal;
 	return pool->hooks_seal == hooks_seal(hooks) &&
 	       hooks->seal == hooks_content_seal(hooks);
@@ -203,13 +241,16 @@ static bool hooks_are_sound(const struct pool *pool)
 
 EXPORT int tlsf_pool_check(void *pool)
 {
+	struct fault fault;
 	struct call call;
 	int damage;
 
 	if (!pool || !hooks_are_sound(pool_of(pool)))
 		return TLSF_DAMAGED_CONTROL;
-	call = call_begin(pool, 0);
-	damage = check_pool(call.pool);
-	call_unlock(&call);
+	call = call_enter(pool);
+	damage = tlsf_pool_examine(call.pool, &fault);
+	if (damage == TLSF_DAMAGED_GUARD)
+		call_report(&call, fault);
+	call_leave(&call);
 	return damage;
 }

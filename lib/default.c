@@ -32,14 +32,22 @@ EXPORT size_t init_memory_pool(size_t size, void *pool)
 	return largest;
 }
 
-EXPORT void destroy_memory_pool(void *pool)
+EXPORT void destroy_memory_pool(void *handle)
 {
-	unsigned long state = platform_lock();
+	struct pool *pool = pool_of(handle);
+	unsigned long state;
 
-	if (pool && platform_unmap_areas(pool_of(pool)) &&
-	    default_get() == pool)
+	if (!handle)
+		return;
+	watch_mute();
+	if (hooks_checks(pool_hooks(pool)))
+		pool->hooks->checks->destroy(handle);
+	state = platform_lock();
+	watch(pool_destroyed, pool);
+	if (platform_unmap_areas(pool) && default_get() == handle)
 		__atomic_store_n(&default_pool, NULL, __ATOMIC_RELEASE);
 	platform_unlock(state);
+	watch_unmute();
 }
 
 /* For a pool known to be plain: the hooks fall away at compile time. */
@@ -85,9 +93,22 @@ HOT_INLINE void *handle_of(struct block *block, enum tlsf_misuse freed_kind)
 		return block_owner(block);
 	handle = default_get();
 	if (!handle)
-		tlsf_misuse_report(
-			NULL, word & BLOCK_USED ? TLSF_BAD_POINTER : freed_kind,
-			block, 0);
+		platform_misuse(word & BLOCK_USED ? TLSF_BAD_POINTER :
+						    freed_kind,
+				block, 0);
+	return handle;
+}
+
+/* The same, once headers are not to be trusted. */
+static COLD void *handle_by_detour(void *ptr, enum tlsf_misuse freed_kind)
+{
+	void *current = default_get();
+	void *handle = tlsf_detour->handle_of(
+		ptr, current ? current : platform_fallback_in_use(),
+		freed_kind);
+
+	if (!handle)
+		platform_misuse(TLSF_BAD_POINTER, ptr, 0);
 	return handle;
 }
 
@@ -97,9 +118,12 @@ EXPORT void tlsf_free(void *ptr)
 	struct call call;
 	void *handle;
 
-	if (!ptr)
+	if (!is_null_or_detoured(ptr))
+		handle = handle_of(ptr, TLSF_DOUBLE_FREE);
+	else if (ptr)
+		handle = handle_by_detour(ptr, TLSF_DOUBLE_FREE);
+	else
 		return;
-	handle = handle_of(ptr, TLSF_DOUBLE_FREE);
 	hooks = pool_hooks(pool_of(handle));
 	if (hooks) {
 		hooks->ops->free(handle, ptr, CALL_DEFAULT);
@@ -115,13 +139,16 @@ EXPORT void *tlsf_realloc(void *ptr, size_t size)
 	struct call call;
 	void *handle;
 
-	if (!ptr)
-		return tlsf_malloc(size);
-	if (!size) {
+	if (!size && ptr) {
 		tlsf_free(ptr);
 		return NULL;
 	}
-	handle = handle_of(ptr, TLSF_REALLOC_AFTER_FREE);
+	if (!is_null_or_detoured(ptr))
+		handle = handle_of(ptr, TLSF_REALLOC_AFTER_FREE);
+	else if (ptr)
+		handle = handle_by_detour(ptr, TLSF_REALLOC_AFTER_FREE);
+	else
+		return tlsf_malloc(size);
 	hooks = pool_hooks(pool_of(handle));
 	if (hooks)
 		return hooks->ops->realloc(handle, ptr, size, 0, CALL_DEFAULT);

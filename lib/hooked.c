@@ -3,39 +3,36 @@
 #include "serve.h"
 #include "table.h"
 
-/* Takes the next block off the queue. Reports one that was queued twice. */
-static struct block *reclaim_next(struct call *call)
+/* Frees a block from the queue. Reports one that was queued twice. */
+static bool reclaim(struct call *call, struct block *block)
 {
-	struct block **queue = &call->pool->sentinel.next;
-	struct block *block = deferred_pop(queue);
-
-	if (!block)
-		return NULL;
+	if (unlikely(hooks_checks(call->hooks))) {
+		call->hooks->checks->reclaim(call, block);
+		return true;
+	}
 	if (likely(block_is_used(block) &&
 		   block->pprev == deferred_mark(block))) {
 		block->pprev = NULL;
-		return block;
+		pool_free(call->pool, block);
+		return true;
 	}
-	__atomic_store_n(queue, NULL, __ATOMIC_RELAXED);
-	call_unlock(call);
-	tlsf_misuse_report(call->pool, TLSF_DOUBLE_FREE, block, 0);
-	call_lock(call);
-	return NULL;
+	__atomic_store_n(&call->pool->sentinel.next, NULL, __ATOMIC_RELAXED);
+	call_report(call, (struct fault){ TLSF_DOUBLE_FREE, block, 0 });
+	return false;
 }
 
 size_t tlsf_reclaim(struct call *call, size_t most)
 {
+	struct block **queue = &call->pool->sentinel.next;
 	size_t freed = 0;
 
-	while (freed < most && deferred_pending(&call->pool->sentinel.next)) {
-		struct block *block = reclaim_next(call);
+	while (freed < most && deferred_pending(queue)) {
+		struct block *block = deferred_pop(queue);
 
-		if (block) {
-			pool_free(call->pool, block);
+		if (block && reclaim(call, block))
 			freed++;
-		} else if (most <= RECLAIMS_PER_CALL) {
+		else if (most <= RECLAIMS_PER_CALL)
 			break;
-		}
 	}
 	return freed;
 }
@@ -51,7 +48,7 @@ static size_t area_size_for(const struct pool *pool, size_t request,
 	return size + table_block_size(max_size(classes, pool->classes));
 }
 
-static bool pool_grow(const struct call *call, size_t request, size_t align)
+bool tlsf_pool_grow(const struct call *call, size_t request, size_t align)
 {
 	const struct hooks *hooks = call->hooks;
 	size_t size;
@@ -63,7 +60,9 @@ static bool pool_grow(const struct call *call, size_t request, size_t align)
 	size = area_size_for(call->pool, request, align);
 	if (size >= BLOCK_LIMIT)
 		return false;
+	watch_unmute();
 	memory = hooks->grow(&size, hooks->grow_context);
+	watch_mute();
 	return tlsf_area_add(call->pool, memory, size, hooks->grow_maps) !=
 	       (size_t)-1;
 }
@@ -83,7 +82,7 @@ COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
 
 	if (tlsf_reclaim(&call, SIZE_MAX))
 		block = pool_alloc_again(call.pool, request, align);
-	if (!block && pool_grow(&call, request, align))
+	if (!block && tlsf_pool_grow(&call, request, align))
 		block = pool_alloc_again(call.pool, request, align);
 	return block;
 }
@@ -113,41 +112,45 @@ static void *hooked_realloc(void *handle, void *ptr, size_t size, size_t align,
 			     flags & CALL_DEFAULT ? handle : NULL);
 }
 
-static const struct pool_ops hooked_ops = {
-	.alloc = hooked_alloc,
-	.free = hooked_free,
-	.realloc = hooked_realloc,
-};
-
-const struct hooks tlsf_no_hooks = { .ops = &hooked_ops };
-
-EXPORT void tlsf_pool_free_deferred(void *handle, void *ptr)
+static void hooked_defer(void *handle, void *ptr)
 {
 	struct pool *pool = pool_of(handle);
-	const struct hooks *none = NULL;
 	struct block *block = ptr;
 
-	if (!block)
-		return;
-	/* On 32 bits data may look like the mark, so reclaim_next() judges. */
+	/* On 32 bits data may look like the mark, so reclaim() judges. */
 	if (!block_is_used(block) ||
 	    (WORD_BITS == 64 && block->pprev == deferred_mark(block))) {
 		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
 		return;
 	}
 	if (!pool_hooks(pool))
-		__atomic_compare_exchange_n(&pool->hooks, &none, &tlsf_no_hooks,
-					    false, __ATOMIC_RELAXED,
-					    __ATOMIC_RELAXED);
+		pointer_swap(&pool->hooks, NULL, &tlsf_no_hooks);
 	block->pprev = deferred_mark(block);
 	deferred_push(&pool->sentinel.next, block);
 }
 
+static const struct pool_ops hooked_ops = {
+	.alloc = hooked_alloc,
+	.free = hooked_free,
+	.realloc = hooked_realloc,
+	.defer = hooked_defer,
+};
+
+const struct hooks tlsf_no_hooks = { .ops = &hooked_ops };
+
+EXPORT void tlsf_pool_free_deferred(void *pool, void *ptr)
+{
+	const struct hooks *hooks = pool_hooks(pool_of(pool));
+
+	if (ptr)
+		(hooks ? hooks : &tlsf_no_hooks)->ops->defer(pool, ptr);
+}
+
 EXPORT size_t tlsf_pool_reclaim(void *pool, size_t most)
 {
-	struct call call = call_begin(pool, 0);
+	struct call call = call_enter(pool);
 	size_t freed = tlsf_reclaim(&call, most);
 
-	call_unlock(&call);
+	call_leave(&call);
 	return freed;
 }

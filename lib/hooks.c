@@ -7,12 +7,15 @@ struct hooks *tlsf_hooks_edit(void *handle)
 	struct pool *pool = pool_of(handle);
 	struct hooks *hooks;
 
-	if (pool->hooks && pool->hooks != &tlsf_no_hooks)
+	if (hooks_are_own(pool->hooks))
 		return (struct hooks *)pool->hooks;
+	watch_mute();
 	hooks = tlsf_no_hooks.ops->alloc(handle, sizeof(*hooks), 0, 0);
+	watch_unmute();
 	if (!hooks)
 		return NULL;
-	*hooks = tlsf_no_hooks;
+	watch(hooks_made, hooks);
+	*hooks = pool->hooks ? *pool->hooks : tlsf_no_hooks;
 	hooks->seal = hooks_content_seal(hooks);
 	pool->blocks--;
 	pool->hooks = hooks;

@@ -2,9 +2,9 @@
 /* Making a pool in a buffer. */
 #include <string.h>
 
-#include "lists.h"
+#include "asan.h"
+#include "serve.h"
 #include "table.h"
-#include "tlsf.h"
 
 EXPORT size_t tlsf_pool_init(void *handle, size_t size)
 {
@@ -25,6 +25,9 @@ EXPORT size_t tlsf_pool_init(void *handle, size_t size)
 		return (size_t)-1;
 	room = span - table_size;
 
+	asan_claim(handle, size);
+	watch_prepare();
+	watch_mute();
 	memset(pool, 0, sizeof(*pool));
 	pool_set_table(pool, block_at(first, room), classes);
 	pool_clear_heads(pool, CLASS_FIRST);
@@ -37,5 +40,10 @@ EXPORT size_t tlsf_pool_init(void *handle, size_t size)
 	pool->capacity = span;
 	pool_count_taken(pool, table_size);
 	pool->seal = pool_seal(pool);
+	watch(pool_made, pool);
+	if (TLSF_ASAN ? !tlsf_pool_set_checked(handle) :
+			platform_check_if_asked(handle))
+		room = pool_largest_request(pool) + BLOCK_HEADER;
+	watch_unmute();
 	return room - BLOCK_HEADER;
 }

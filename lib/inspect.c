@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Statistics, and walking and printing the blocks. */
-#include "core.h"
-#include "hooks.h"
+#include "serve.h"
 #include "table.h"
 
 EXPORT void tlsf_pool_stats(void *handle, struct tlsf_stats *stats)
 {
-	struct call call = call_begin(handle, 0);
+	struct call call = call_enter(handle);
 	const struct pool *pool = call.pool;
 
 	stats->capacity = pool->capacity;
@@ -15,7 +14,7 @@ EXPORT void tlsf_pool_stats(void *handle, struct tlsf_stats *stats)
 	stats->free = pool_free_bytes(pool);
 	stats->blocks = pool->blocks;
 	stats->failures = pool->failures;
-	call_unlock(&call);
+	call_leave(&call);
 }
 
 EXPORT size_t get_used_size(void *pool)
@@ -36,19 +35,20 @@ EXPORT size_t get_max_size(void *pool)
 
 EXPORT void tlsf_pool_reset_peak(void *pool)
 {
-	struct call call = call_begin(pool, 0);
+	struct call call = call_enter(pool);
 
 	call.pool->peak = call.pool->used;
-	call_unlock(&call);
+	call_leave(&call);
 }
 
 EXPORT size_t tlsf_pool_largest(void *pool)
 {
-	struct call call = call_begin(pool, 0);
-	const struct block *block = pool_largest(call.pool);
-	size_t largest = block ? block_free_size(block) - BLOCK_HEADER : 0;
+	struct call call = call_enter(pool);
+	size_t largest;
 
-	call_unlock(&call);
+	call_flush(&call);
+	largest = pool_largest_request(call.pool);
+	call_leave(&call);
 	return largest;
 }
 
@@ -64,23 +64,27 @@ EXPORT int tlsf_pool_walk(void *pool,
 				       void *context),
 			  void *context)
 {
-	struct call call = call_begin(pool, 0);
+	struct call call = call_enter(pool);
 	struct block *block;
 	struct area *area;
+	struct view view;
 	int result = 0;
 
+	call_flush(&call);
 	for_each_area(area, call.pool) {
 		for_each_block(block, call.pool, area) {
 			if (block_is_internal(&call, block))
 				continue;
-			result = visit(block, block_usable(block),
-				       block_is_used(block), context);
+			block_view(call.pool, block, &view);
+			watch_unmute();
+			result = visit(view.ptr, view.size, view.used, context);
+			watch_mute();
 			if (result)
 				goto out;
 		}
 	}
 out:
-	call_unlock(&call);
+	call_leave(&call);
 	return result;
 }
 

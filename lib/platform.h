@@ -36,6 +36,19 @@ static inline void *platform_fallback_pool(void)
 	return NULL;
 }
 
+/* The same, but only if it has been made already. */
+static inline void *platform_fallback_in_use(void)
+{
+	return NULL;
+}
+
+/* Makes a new pool a checked one if the user asks. Returns whether it did. */
+static inline bool platform_check_if_asked(void *handle)
+{
+	(void)handle;
+	return false;
+}
+
 /* Unmaps the areas that the library mapped. Returns whether there were any. */
 static inline bool platform_unmap_areas(struct pool *pool)
 {

@@ -20,6 +20,9 @@
 
 size_t tlsf_reclaim(struct call *call, size_t most);
 
+/* Adds an area that can serve the request, if the pool has a way to. */
+bool tlsf_pool_grow(const struct call *call, size_t request, size_t align);
+
 /* Frees all that is deferred, then grows, until the request can be served. */
 COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
 				     size_t align);
@@ -32,6 +35,31 @@ struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
 static inline struct block **deferred_mark(const struct block *block)
 {
 	return (struct block **)(~(uintptr_t)block * (uintptr_t)0x9e3779b4);
+}
+
+/* The largest request that the free blocks can serve, or 0. */
+static inline size_t pool_largest_request(const struct pool *pool)
+{
+	const struct block *block = pool_largest(pool);
+	size_t overhead = BLOCK_HEADER;
+
+	if (hooks_checks(pool_hooks(pool)))
+		overhead += guard_request(0, 0);
+	return block ? max_size(block_free_size(block), overhead) - overhead :
+		       0;
+}
+
+/* Counts a used block as free, but keeps it from the core for now. */
+static inline void pool_hold(struct pool *pool, const struct block *block)
+{
+	pool->used -= block_size(block);
+	pool->blocks--;
+}
+
+static inline void pool_free_held(struct pool *pool, struct block *block)
+{
+	pool->used += block_size(block);
+	pool_release(pool, block, block_word(block));
 }
 
 HOT_INLINE struct block *pool_alloc_any(struct pool *pool, size_t request,
@@ -84,8 +112,11 @@ HOT_INLINE void *serve_finish(const struct call *call, struct block *block,
 	if (block && owner)
 		block_set_owner(block, owner);
 	call_unlock(call);
-	if (unlikely(!block) && call->hooks && call->hooks->failed)
+	if (unlikely(!block) && call->hooks && call->hooks->failed) {
+		watch_unmute();
 		call->hooks->failed(size, call->hooks->failed_context);
+		watch_mute();
+	}
 	return block;
 }
 
@@ -118,6 +149,22 @@ HOT_INLINE bool is_aligned(const void *ptr, size_t align)
 	return align <= BLOCK_ALIGN || !((uintptr_t)ptr & (align - 1));
 }
 
+/* Frees all that is deferred if @block cannot get to @need any other way. */
+HOT_INLINE void serve_backlog_for(const struct call *call,
+				  const struct block *block, size_t need)
+{
+	size_t room;
+
+	if (!call->hooks ||
+	    likely(!deferred_pending(&call->pool->sentinel.next)))
+		return;
+	room = block_size(block) + block_room_after(block);
+	if (block_prev_is_free(block))
+		room += block_free_size(block_prev(block));
+	if (room < need && !pool_find(call->pool, need))
+		serve_backlog(call, SIZE_MAX);
+}
+
 HOT_INLINE void *serve_realloc(struct call *call, struct block *block,
 			       size_t size, size_t align, void *owner)
 {
@@ -137,6 +184,7 @@ HOT_INLINE void *serve_realloc(struct call *call, struct block *block,
 	kept = block_usable(block);
 
 	if (likely(request <= REQUEST_MAX)) {
+		serve_backlog_for(call, block, need);
 		if (is_aligned(block, align) && pool_resize(pool, block, need))
 			return serve_finish(call, block, size, owner);
 		if (block_prev_is_free(block) &&

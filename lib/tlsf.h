@@ -45,8 +45,8 @@ size_t add_new_area(void *area, size_t size, void *pool);
  * tlsf_pool_remove_area() - Take back memory given by add_new_area().
  *
  * Context: Walks the blocks of the area.
- * Return: 0, or -1 with the pool unchanged if the memory is in use or is not
- * an added area.
+ * Return: 0, or -1 with the pool unchanged unless the memory is a free stretch
+ * of what the caller gave the pool.
  */
 int tlsf_pool_remove_area(void *pool, void *area, size_t size);
 
@@ -133,7 +133,7 @@ void tlsf_pool_reset_peak(void *pool);
 
 /*
  * The largest request that succeeds now without growing, in constant time.
- * 0 if no request does.
+ * 0 if no request does. Deferred frees count once they are reclaimed.
  */
 size_t tlsf_pool_largest(void *pool);
 
@@ -172,10 +172,14 @@ enum tlsf_damage {
 	TLSF_DAMAGED_MERGE,   /* Two free blocks touch. */
 	TLSF_DAMAGED_LINK,    /* A free list. */
 	TLSF_DAMAGED_BITMAP,  /* The index of the free lists. */
-	TLSF_DAMAGED_COUNT    /* The statistics. */
+	TLSF_DAMAGED_COUNT,   /* The statistics. */
+	TLSF_DAMAGED_GUARD    /* A checked pool's guard or poison. */
 };
 
-/* 0, or an enum tlsf_damage. Read-only, and safe on a damaged pool. */
+/*
+ * 0, or an enum tlsf_damage. Read-only, and safe on a damaged pool.
+ * TLSF_DAMAGED_GUARD is first reported as misuse, to name the block.
+ */
 int tlsf_pool_check(void *pool);
 
 /*
@@ -221,11 +225,23 @@ int tlsf_pool_set_misuse_hook(void *pool,
 					      size_t size, void *context),
 			      void *context);
 
+/**
+ * tlsf_pool_set_checked() - Have a pool catch its user's mistakes.
+ *
+ * Overruns, writes after free, bad pointers and overwritten headers and links
+ * are reported as misuse. Each block takes eight words more, and no call is
+ * bounded in time. See tlsf-debug(7).
+ *
+ * Return: 0, or -1 if the pool has blocks out or no room for its hooks.
+ */
+int tlsf_pool_set_checked(void *pool);
+
 /* Linux only */
 
 #define TLSF_POOL_THREAD_SAFE 1u /* As tlsf_pool_set_mutex(). */
 #define TLSF_POOL_PREFAULT 2u	 /* Fault memory in as it is mapped. */
 #define TLSF_POOL_MLOCK 4u	 /* Fault it in and lock it, or fail. */
+#define TLSF_POOL_CHECKED 8u	 /* As tlsf_pool_set_checked(). */
 
 /**
  * tlsf_pool_create() - Make a pool that maps its own memory.

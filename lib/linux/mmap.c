@@ -9,8 +9,9 @@
 #include "../hooks.h"
 
 #define MAPPING_MIN ((size_t)64 << 10)
-#define KNOWN_FLAGS \
-	(TLSF_POOL_THREAD_SAFE | TLSF_POOL_PREFAULT | TLSF_POOL_MLOCK)
+#define KNOWN_FLAGS                                                     \
+	(TLSF_POOL_THREAD_SAFE | TLSF_POOL_PREFAULT | TLSF_POOL_MLOCK | \
+	 TLSF_POOL_CHECKED)
 
 void *tlsf_fallback_pool;
 
@@ -34,6 +35,18 @@ static void *map(size_t size, unsigned int flags)
 		return NULL;
 	}
 	return memory;
+}
+
+bool tlsf_is_mapped(const void *address)
+{
+	int saved_errno = errno;
+	unsigned char resident;
+	bool mapped =
+		!mincore((void *)round_down((uintptr_t)address, page_size()), 1,
+			 &resident);
+
+	errno = saved_errno;
+	return mapped;
 }
 
 static struct platform_state *state_of(struct pool *pool)
@@ -73,8 +86,11 @@ static void *pool_map_more(size_t *size, void *context)
 	int saved_errno = errno;
 	void *memory = NULL;
 
-	if (least <= state->limit && least > state->limit - state->mapped)
+	if (least <= state->limit && least > state->limit - state->mapped) {
+		watch_mute();
 		pool_unmap_empty(pool);
+		watch_unmute();
+	}
 	*size = round_up(max_size(pool->capacity / 2, MAPPING_MIN),
 			 page_size());
 	*size = min_size(max_size(*size, least), state->limit - state->mapped);
@@ -98,6 +114,7 @@ EXPORT int tlsf_pool_set_mmap(void *pool, size_t limit, unsigned int flags)
 
 	if (flags & ~KNOWN_FLAGS ||
 	    (flags & TLSF_POOL_THREAD_SAFE && tlsf_pool_set_mutex(pool)) ||
+	    (flags & TLSF_POOL_CHECKED && tlsf_pool_set_checked(pool)) ||
 	    tlsf_pool_set_grow(pool, pool_map_more, pool_of(pool)))
 		return -1;
 	hooks = tlsf_hooks_edit(pool);
@@ -132,9 +149,13 @@ EXPORT void *tlsf_pool_create(size_t initial, size_t limit, unsigned int flags)
 		errno = EINVAL;
 		return NULL;
 	}
+	watch_mute();
 	pool->areas->mapped = true;
 	pool->areas->seal = area_seal(pool->areas);
+	watch_unmute();
 	state_of(pool)->mapped = size;
+	if (pool->hooks->checks)
+		tlsf_audit_add(pool);
 	return pool;
 }
 
@@ -177,6 +198,9 @@ bool tlsf_unmap_areas(struct pool *pool)
 
 	if (!hooks || !hooks->platform.mapped)
 		return false;
+	if (hooks->checks)
+		tlsf_audit_remove(pool);
+	watch(pool_ends, pool);
 	home = tlsf_area_from(pool, (uintptr_t)pool);
 	tree_unmap(pool->areas, home);
 	if (home->mapped)
@@ -201,12 +225,14 @@ static size_t block_purge(const struct block *block)
 
 EXPORT size_t tlsf_pool_trim(void *pool)
 {
-	struct call call = call_begin(pool, 0);
+	struct call call = call_enter(pool);
 	int saved_errno = errno;
-	size_t trimmed = pool_unmap_empty(call.pool);
 	struct block *block;
 	struct area *area;
+	size_t trimmed;
 
+	call_flush(&call);
+	trimmed = pool_unmap_empty(call.pool);
 	for_each_area(area, call.pool) {
 		for_each_block(block, call.pool, area) {
 			if (!block_is_used(block))
@@ -214,6 +240,6 @@ EXPORT size_t tlsf_pool_trim(void *pool)
 		}
 	}
 	errno = saved_errno;
-	call_unlock(&call);
+	call_leave(&call);
 	return trimmed;
 }

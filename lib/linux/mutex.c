@@ -3,6 +3,7 @@
 #include "../hooks.h"
 
 pthread_mutex_t tlsf_default_mutex = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t tlsf_debug_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static int mutex_init(pthread_mutex_t *mutex)
 {
@@ -41,16 +42,19 @@ static unsigned long fork_locked;
 static void fork_prepare(void)
 {
 	fork_locked = platform_lock();
+	debug_lock();
 }
 
 static void fork_parent(void)
 {
+	debug_unlock();
 	platform_unlock(fork_locked);
 }
 
 /* The mutex names its holder by a thread id that the child does not have. */
 static void fork_child(void)
 {
+	debug_unlock();
 	mutex_init(&tlsf_default_mutex);
 }
 

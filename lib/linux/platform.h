@@ -4,6 +4,7 @@
 #define TLSF_LINUX_PLATFORM_H
 
 #include <pthread.h>
+#include <sys/queue.h>
 #include <sys/single_threaded.h>
 
 #include "report.h"
@@ -13,13 +14,23 @@ struct platform_state {
 	size_t mapped;
 	size_t limit;
 	unsigned int flags;
+	struct pool *audited_pool; /* Or NULL, if it is not in that list. */
+	LIST_ENTRY(platform_state) audited;
 };
 
 extern pthread_mutex_t tlsf_default_mutex;
+extern pthread_mutex_t tlsf_debug_mutex;
 extern void *tlsf_fallback_pool;
 
 COLD void *tlsf_fallback_create(void);
 bool tlsf_unmap_areas(struct pool *pool);
+bool tlsf_is_mapped(const void *address);
+
+bool tlsf_checks_wanted(void);
+
+/* The checked pools to examine at exit. */
+void tlsf_audit_add(struct pool *pool);
+void tlsf_audit_remove(struct pool *pool);
 
 /* Returns whether it locked: a lone thread has nobody to keep out. */
 static inline unsigned long mutex_lock(pthread_mutex_t *mutex)
@@ -46,11 +57,32 @@ static inline void platform_unlock(unsigned long state)
 	mutex_unlock(&tlsf_default_mutex, state);
 }
 
+/* For what is kept about pools outside them. No lock is taken under it. */
+static inline void debug_lock(void)
+{
+	pthread_mutex_lock(&tlsf_debug_mutex);
+}
+
+static inline void debug_unlock(void)
+{
+	pthread_mutex_unlock(&tlsf_debug_mutex);
+}
+
+static inline void *platform_fallback_in_use(void)
+{
+	return __atomic_load_n(&tlsf_fallback_pool, __ATOMIC_ACQUIRE);
+}
+
 static inline void *platform_fallback_pool(void)
 {
-	void *pool = __atomic_load_n(&tlsf_fallback_pool, __ATOMIC_ACQUIRE);
+	void *pool = platform_fallback_in_use();
 
 	return likely(pool) ? pool : tlsf_fallback_create();
+}
+
+static inline bool platform_check_if_asked(void *handle)
+{
+	return tlsf_checks_wanted() && !tlsf_pool_set_checked(handle);
 }
 
 static inline bool platform_unmap_areas(struct pool *pool)

@@ -1,1 +1,37 @@
 # SPDX-License-Identifier: MIT
+
+check_PROGRAMS += \
+	tests/debug/access \
+	tests/debug/checked \
+	tests/debug/correct \
+	tests/debug/misuse
+debug_scripts = tests/debug/correct.sh tests/debug/misuse.sh
+TESTS += tests/debug/checked tests/debug/correct $(debug_scripts)
+EXTRA_DIST += $(debug_scripts) \
+	tests/debug/.clang-tidy \
+	tests/debug/asan.sh \
+	tests/debug/misuse.txt \
+	tests/debug/valgrind.sh
+
+debug_test_flags = -no-install -pthread
+debug_heap = tests/debug/heap.c tests/debug/heap.h
+
+# Reports must show each case's frame, so no call may become a jump.
+tests_debug_access_SOURCES = tests/debug/access.c $(debug_heap)
+tests_debug_access_CFLAGS = $(AM_CFLAGS) -g -fno-optimize-sibling-calls
+tests_debug_access_LDADD = lib/libtlsf.la
+tests_debug_access_LDFLAGS = $(debug_test_flags)
+tests_debug_checked_LDADD = lib/libtlsf.la
+tests_debug_checked_LDFLAGS = $(debug_test_flags)
+tests_debug_correct_LDADD = lib/libtlsf.la
+tests_debug_correct_LDFLAGS = $(debug_test_flags)
+tests_debug_misuse_SOURCES = tests/debug/misuse.c $(debug_heap)
+tests_debug_misuse_LDADD = lib/libtlsf.la
+tests_debug_misuse_LDFLAGS = $(debug_test_flags)
+
+.PHONY: check-asan check-valgrind
+check-asan:
+	$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/debug/asan.sh
+
+check-valgrind: all tests/debug/access tests/debug/correct
+	$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/debug/valgrind.sh

@@ -367,7 +367,9 @@ static void step_add(struct piece *piece)
 		return;
 	}
 	expect(!piece->added);
-	expect(stats_now().free == before.free + gained);
+	/* A small area may cost more, in a larger table, than it gives. */
+	expect(gained ? stats_now().free == before.free + gained :
+			stats_now().free <= before.free);
 	piece->added = true;
 }
 

@@ -1,0 +1,58 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Each misuse ends in SIGABRT and one exact line. With SURVEY=1 this also prints
+# what glibc does, and what happens where misuse.txt promises nothing.
+# shellcheck source=tests/tap.sh
+. "${top_srcdir:?}/tests/tap.sh"
+
+program=$top_builddir/tests/debug/misuse
+
+declare -A messages=(
+	[double]='double free'
+	[realloc]='realloc of a freed block'
+	[pointer]='not the start of a block of this heap'
+	[header]='damaged block header'
+	[link]='damaged free-list link'
+	[overrun]='overrun'
+	[late]='write after free'
+)
+
+# run CASE HEAP [VARIABLE=VALUE...]: sets status, address and said.
+run() {
+	address=$(timeout 20 env -u TLSF_CHECK "${@:3}" "$program" "$2" "$1" \
+		2>"$scratch/said")
+	status=$?
+	said=$(<"$scratch/said")
+} 2>/dev/null
+
+# ends_in KIND[:SIZE] CASE HEAP [VARIABLE=VALUE...]
+ends_in() {
+	local expected
+
+	run "${@:2}"
+	expected="tlsf: ${messages[${1%:*}]}: $address"
+	[[ $1 != *:* ]] || expected+=", ${1#*:} bytes"
+	printf 'expected: %s\ngot: %s\nstatus: %s\n' "$expected" "$said" "$status"
+	[ "$said" = "$expected" ] && [ "$(kill -l "$status")" = ABRT ]
+}
+
+# try TITLE REPORT CASE HEAP [VARIABLE=VALUE...]
+try() {
+	if [ "$2" != - ]; then
+		check "$1: $3" ends_in "${@:2}"
+	elif [ -n "${SURVEY-}" ]; then
+		run "${@:3}"
+		echo "# $1: $3: status $status: $said"
+	fi
+}
+
+while read -r name plain checked _; do
+	try pool "$plain" "$name" pool
+	try 'default pool' "$plain" "$name" default
+	try 'checked pool' "$checked" "$name" checked
+	try 'created checked pool' "$checked" "$name" created
+	try 'default pool, TLSF_CHECK=1' "$checked" "$name" default TLSF_CHECK=1
+	try glibc - "$name" malloc
+done < <(grep -v '^#' "$top_srcdir/tests/debug/misuse.txt")
+
+tap_done
