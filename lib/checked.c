@@ -11,9 +11,6 @@
 #include "serve.h"
 #include "table.h"
 
-/* The quarantine holds up to a quarter of the pool, and no more than this. */
-#define QUARANTINE_MOST ((size_t)16 << 20)
-
 static struct quarantine *quarantine_of(const struct call *call)
 {
 	return &((struct hooks *)call->hooks)->quarantine;

@@ -48,7 +48,7 @@ static SEES_HIDDEN void record_seal(const struct guarded *block,
 				    enum guard_state state)
 {
 	__atomic_store_n(&record_of(block->ptr)->seal, seal_for(block, state),
-			 __ATOMIC_RELAXED);
+			 __ATOMIC_RELEASE);
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
@@ -132,9 +132,9 @@ static void *rear_of(const struct guarded *block)
 
 static void block_arm(const struct guarded *block)
 {
-	record_write(block, GUARD_LIVE);
 	asan_show(block->ptr, block->size);
 	fill(rear_of(block), GUARD_REAR, GUARD_BYTE);
+	record_write(block, GUARD_LIVE);
 }
 
 void *tlsf_guard_wrap(void *carrier, size_t size, size_t align, void *owner)

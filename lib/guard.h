@@ -116,6 +116,8 @@ struct quarantine {
 	size_t bytes;
 };
 
+#define QUARANTINE_MOST ((size_t)16 << 20)
+
 /* Whether a block should leave. The newest stays, however large it is. */
 static inline bool quarantine_exceeds(const struct quarantine *quarantine,
 				      size_t bytes)

@@ -39,6 +39,7 @@ lib_libtlsf_la_SOURCES = \
 	lib/linux/platform.h \
 	lib/linux/report.c \
 	lib/linux/report.h \
+	lib/linux/setting.h \
 	lib/linux/spans.c \
 	lib/linux/spans.h \
 	lib/linux/watch.c \

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "checked.h"
 #include "huge.h"
 #include "region.h"
 #include "settings.h"
@@ -39,7 +40,8 @@ void *alloc_request(struct request *request)
 	if (likely(request->align < REQUEST_LIMIT &&
 		   request->size < REQUEST_LIMIT - request->align)) {
 		request_choose_bin(request);
-		ptr = serve(request);
+		ptr = unlikely(settings.check) ? checked_serve(request) :
+						 serve(request);
 	}
 	if (unlikely(!ptr))
 		errno = ENOMEM;
@@ -114,7 +116,7 @@ struct found find_block(void *ptr, enum tlsf_misuse freed_kind)
 			   ptr, 0);
 }
 
-void free_any(void *ptr)
+void free_unguarded(void *ptr)
 {
 	struct found found = find_block(ptr, TLSF_DOUBLE_FREE);
 
@@ -124,4 +126,19 @@ void free_any(void *ptr)
 		free_block(ptr, found.tag);
 	else
 		huge_free(found.record);
+}
+
+void free_any(void *ptr)
+{
+	if (unlikely(settings.check))
+		checked_free(ptr);
+	else
+		free_unguarded(ptr);
+}
+
+size_t usable_size_any(void *ptr)
+{
+	if (unlikely(settings.check))
+		return checked_usable(ptr);
+	return find_block(ptr, TLSF_BAD_POINTER).usable;
 }

@@ -34,7 +34,9 @@ struct found {
 /* Stops the program if @ptr is not a live block: as @freed_kind if it was. */
 struct found find_block(void *ptr, enum tlsf_misuse freed_kind);
 
+void free_unguarded(void *ptr);
 void free_any(void *ptr);
+size_t usable_size_any(void *ptr);
 
 /* The bin that can serve @size now, or NULL. */
 HOT_INLINE struct bin *bin_with_block(size_t size)

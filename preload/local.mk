@@ -2,6 +2,7 @@
 
 lib_LTLIBRARIES += preload/libtlsf-preload.la
 preload_libtlsf_preload_la_SOURCES = \
+	lib/guard.c \
 	lib/linux/report.c \
 	preload/alloc.c \
 	preload/alloc.h \
@@ -11,6 +12,8 @@ preload_libtlsf_preload_la_SOURCES = \
 	preload/budget.h \
 	preload/cache.c \
 	preload/cache.h \
+	preload/checked.c \
+	preload/checked.h \
 	preload/exports.h \
 	preload/grains.c \
 	preload/grains.h \

@@ -111,7 +111,7 @@ EXPORT size_t malloc_usable_size(void *ptr)
 
 	if (likely(slab))
 		return slab->size;
-	return ptr ? find_block(ptr, TLSF_BAD_POINTER).usable : 0;
+	return ptr ? usable_size_any(ptr) : 0;
 }
 
 static COLD void *refuse_alignment(void)

@@ -50,13 +50,25 @@ void output_start(bool until_exit)
 				   -1;
 }
 
-static bool write_if_stderr(int fd, const char *line)
+static bool is_stderr(int fd)
 {
 	struct stat now;
 
 	return !fstat(fd, &now) && now.st_dev == stderr_at_start.st_dev &&
-	       now.st_ino == stderr_at_start.st_ino &&
-	       write(fd, line, strlen(line)) > 0;
+	       now.st_ino == stderr_at_start.st_ino;
+}
+
+static bool write_if_stderr(int fd, const char *line)
+{
+	return is_stderr(fd) && write(fd, line, strlen(line)) > 0;
+}
+
+void output_restore_stderr(void)
+{
+	if (is_stderr(stderr_copy))
+		dup2(stderr_copy, STDERR_FILENO);
+	else if (!is_stderr(STDERR_FILENO))
+		close(STDERR_FILENO);
 }
 
 void output_to_stderr(const char *line)

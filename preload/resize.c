@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "alloc.h"
+#include "checked.h"
 #include "huge.h"
 #include "settings.h"
 #include "span.h"
@@ -66,7 +67,7 @@ static void *alloc_for_move(size_t usable, size_t size)
 	return ptr ? ptr : alloc_fast(size);
 }
 
-void *resize_block(void *ptr, size_t size)
+static void *resize_unguarded(void *ptr, size_t size)
 {
 	struct found found = find_block(ptr, TLSF_REALLOC_AFTER_FREE);
 	int saved_errno = errno;
@@ -89,4 +90,11 @@ void *resize_block(void *ptr, size_t size)
 	if (moved && size > max_size(found.usable, CACHED_MAX))
 		stats_note_block(size, true);
 	return moved;
+}
+
+void *resize_block(void *ptr, size_t size)
+{
+	if (unlikely(settings.check))
+		return checked_resize(ptr, size);
+	return resize_unguarded(ptr, size);
 }

@@ -10,39 +10,16 @@
 
 struct settings settings;
 
-static const char *variable(const char *name)
-{
-	const char *text = secure_getenv(name);
-
-	return text && !is_blank(text) ? text : NULL;
-}
-
-static COLD _Noreturn void refuse(const char *name, const char *forms)
-{
-	tlsf_report("%s=%.100s is not understood: give %s", name,
-		    variable(name), forms);
-	_exit(EXIT_BAD_SETTING);
-}
-
 static size_t size_variable(const char *name)
 {
 	const char *text = variable(name);
 	size_t size = 0;
 
 	if (text && (!parse_size(text, &size) || size > PTRDIFF_MAX))
-		refuse(name,
-		       "a size that fits in memory, such as 64M, 64MiB, 0.5G or 67108864");
+		refuse_variable(
+			name,
+			"a size that fits in memory, such as 64M, 64MiB, 0.5G or 67108864");
 	return size;
-}
-
-static bool switch_variable(const char *name)
-{
-	const char *text = variable(name);
-	bool on = false;
-
-	if (text && !parse_switch(text, &on))
-		refuse(name, "1 or 0 (or yes, no, true, false, on, off)");
-	return on;
 }
 
 /* A script goes by its own name as well as by its interpreter's. */
@@ -75,5 +52,6 @@ void settings_read(void)
 		settings.stats_file = stats;
 		settings.stats = true;
 	}
-	settings.plain = switch_variable("TLSF_PLAIN");
+	settings.check = switch_variable("TLSF_CHECK");
+	settings.plain = switch_variable("TLSF_PLAIN") || settings.check;
 }

@@ -4,6 +4,7 @@
 #define PRELOAD_SETTINGS_H
 
 #include "base.h"
+#include "linux/setting.h"
 
 struct settings {
 	size_t reserve;
@@ -11,6 +12,7 @@ struct settings {
 	const char *stats_file;
 	bool stats;
 	bool plain;
+	bool check;
 
 	bool never_map_blocks; /* M_MMAP_MAX is 0. */
 	size_t trim_threshold; /* M_TRIM_THRESHOLD; SIZE_MAX keeps all. */
@@ -22,9 +24,6 @@ static inline bool settings_keep_all(void)
 {
 	return peek(settings.trim_threshold) == SIZE_MAX;
 }
-
-/* Exit status for a setting that cannot be met, as ld.so's for a library. */
-#define EXIT_BAD_SETTING 127
 
 /* Stops the program if a variable is not in a form that it takes. */
 void settings_read(void);

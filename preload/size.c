@@ -6,33 +6,7 @@
 #include "compiler.h"
 #include "size.h"
 
-#define SPACES " \t\r\n"
 #define DIGITS "0123456789"
-
-static const char *skip_spaces(const char *text)
-{
-	return text + strspn(text, SPACES);
-}
-
-bool is_blank(const char *text)
-{
-	return !*skip_spaces(text);
-}
-
-static char lower_case(char letter)
-{
-	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-/* Whether @text is the lower-case @word, in any case, and then nothing. */
-static bool is_word(const char *text, const char *word)
-{
-	for (; *word; word++, text++) {
-		if (lower_case(*text) != *word)
-			return false;
-	}
-	return is_blank(text);
-}
 
 /* The power of two that @text stands for, or -1. */
 static int parse_unit(const char *text)
@@ -75,20 +49,6 @@ bool parse_size(const char *text, size_t *size)
 		       10;
 	return !__builtin_mul_overflow(value, (uint64_t)1 << shift, &value) &&
 	       !__builtin_add_overflow(value, part, size);
-}
-
-bool parse_switch(const char *text, bool *on)
-{
-	static const char words[][6] = { "0",	  "1",	  "no",	 "yes",
-					 "false", "true", "off", "on" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (is_word(skip_spaces(text), words[i])) {
-			*on = i % 2;
-			return true;
-		}
-	}
-	return false;
 }
 
 bool list_has_name(const char *list, const char *name)

@@ -3,18 +3,12 @@
 #ifndef PRELOAD_SIZE_H
 #define PRELOAD_SIZE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "linux/setting.h"
 
 /* 64M, 64m, 64MB, 64MiB, 64 M, 0.5G, 67108864. Units are powers of 1024. */
 bool parse_size(const char *text, size_t *size);
 
-/* 1, yes, true, on, and their opposites, in any case. */
-bool parse_switch(const char *text, bool *on);
-
 /* Whether the comma-separated @list has @name, ignoring folders in both. */
 bool list_has_name(const char *list, const char *name);
-
-bool is_blank(const char *text);
 
 #endif

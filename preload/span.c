@@ -23,9 +23,6 @@
 /* A block up to this size can come and go without its grains doing so. */
 #define CHURN_MAX (4 * MIB)
 
-/* From the start of a span to its first block. */
-#define SPAN_EDGE (BLOCK_ALIGN - TAG_SIZE)
-
 /* A free block's footer must not cover the seal that object_bury() wrote. */
 #define USER_MIN (sizeof(struct object) + WORD)
 
@@ -81,11 +78,6 @@ static void span_set_start(uintptr_t address, uint16_t mark)
 static void span_set_end(uintptr_t address, uint16_t mark)
 {
 	poke(map_unit(address - 1)->span_ends, mark);
-}
-
-static struct block *span_first_block(uintptr_t start)
-{
-	return (struct block *)(start + SPAN_EDGE);
 }
 
 static struct block *span_marker(uintptr_t end)

@@ -14,6 +14,14 @@
 #include "heap.h"
 #include "region.h"
 
+/* From the start of a span to its first block. */
+#define SPAN_EDGE (BLOCK_ALIGN - TAG_SIZE)
+
+static inline struct block *span_first_block(uintptr_t start)
+{
+	return (struct block *)(start + SPAN_EDGE);
+}
+
 /*
  * Room for @size bytes after a tag, or NULL. If @zeros is not NULL, it gets the
  * addresses that are known to hold zeros.

@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 
 #include "cache.h"
+#include "checked.h"
 #include "reserve.h"
 #include "settings.h"
 #include "stats.h"
@@ -80,5 +81,7 @@ __attribute__((constructor)) static void start_settings(void)
 		reserve_start();
 		stats_write();
 	}
+	if (settings.check)
+		checked_start();
 	errno = saved_errno;
 }

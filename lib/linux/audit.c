@@ -4,18 +4,14 @@
  * pools in the library's own mappings get that, since a caller's buffer may be
  * gone by then.
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "../hooks.h"
+#include "setting.h"
 
 static LIST_HEAD(, platform_state) audited;
 
 bool tlsf_checks_wanted(void)
 {
-	const char *setting = secure_getenv("TLSF_CHECK");
-
-	return setting && !strcmp(setting, "1");
+	return switch_variable("TLSF_CHECK");
 }
 
 void tlsf_audit_add(struct pool *pool)

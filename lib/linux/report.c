@@ -23,6 +23,10 @@ void tlsf_report(const char *format, ...)
 				    format, arguments);
 	va_end(arguments);
 	length = min_size(length, sizeof(line) - 1);
+	for (size_t i = 0; i < length; i++) {
+		if ((unsigned char)line[i] < ' ')
+			line[i] = '?';
+	}
 	line[length++] = '\n';
 	do {
 		written = write(STDERR_FILENO, line, length);

@@ -7,7 +7,7 @@
 
 #include "heap.h"
 
-static char buffer[4 << 20];
+static char buffer[64 << 20];
 static char other_buffer[4 << 10];
 
 /* With no pool, blocks come from malloc or from tlsf_malloc. */

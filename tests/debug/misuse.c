@@ -8,7 +8,8 @@
 
 #define SMALL 40
 #define MEDIUM 3000
-#define LARGE 200000
+#define LARGE 40000
+#define HUGE (40 << 20)
 
 /* A block between two that stay in use. */
 static char *take_between(size_t size)
@@ -37,6 +38,14 @@ static void double_free_small(void)
 static void double_free_large(void)
 {
 	free_twice(LARGE);
+}
+
+static void double_free_huge(void)
+{
+	char *ptr = victim(take(HUGE));
+
+	give(ptr);
+	give(ptr);
 }
 
 static void double_free_merged(void)
@@ -143,14 +152,18 @@ static void header(void)
 	give(ptr);
 }
 
+/* The first few blocks of a thread are not cached. */
 static void link_small(void)
 {
-	char *ptr = take_between(SMALL);
+	char *ptr;
 
+	for (int i = 0; i < 100; i++)
+		give(take(SMALL));
+	ptr = take_between(SMALL);
 	give(ptr);
 	scribble(ptr, sizeof(void *));
-	take(SMALL);
-	take(SMALL);
+	for (int i = 0; i < 100; i++)
+		take(SMALL);
 }
 
 static void link_large(void)
@@ -228,6 +241,7 @@ static void late_write_exit(void)
 const struct fault_case cases[] = {
 	{ "double-free-small", double_free_small },
 	{ "double-free-large", double_free_large },
+	{ "double-free-huge", double_free_huge },
 	{ "double-free-merged", double_free_merged },
 	{ "double-free-thread", double_free_thread },
 	{ "double-free-uncached", double_free_uncached },

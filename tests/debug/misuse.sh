@@ -6,6 +6,7 @@
 . "${top_srcdir:?}/tests/tap.sh"
 
 program=$top_builddir/tests/debug/misuse
+preload=LD_PRELOAD=$top_builddir/preload/.libs/libtlsf-preload.so
 
 declare -A messages=(
 	[double]='double free'
@@ -31,7 +32,11 @@ ends_in() {
 
 	run "${@:2}"
 	expected="tlsf: ${messages[${1%:*}]}: $address"
-	[[ $1 != *:* ]] || expected+=", ${1#*:} bytes"
+	if [[ $1 == *:* ]]; then
+		expected+=", ${1#*:} bytes"
+	else
+		said=${said%, * bytes}
+	fi
 	printf 'expected: %s\ngot: %s\nstatus: %s\n' "$expected" "$said" "$status"
 	[ "$said" = "$expected" ] && [ "$(kill -l "$status")" = ABRT ]
 }
@@ -46,12 +51,15 @@ try() {
 	fi
 }
 
-while read -r name plain checked _; do
+while read -r name plain checked preloaded preloaded_checked; do
 	try pool "$plain" "$name" pool
 	try 'default pool' "$plain" "$name" default
 	try 'checked pool' "$checked" "$name" checked
 	try 'created checked pool' "$checked" "$name" created
 	try 'default pool, TLSF_CHECK=1' "$checked" "$name" default TLSF_CHECK=1
+	try preload "$preloaded" "$name" malloc "$preload"
+	try 'preload, TLSF_CHECK=1' "$preloaded_checked" "$name" malloc \
+		"$preload" TLSF_CHECK=1
 	try glibc - "$name" malloc
 done < <(grep -v '^#' "$top_srcdir/tests/debug/misuse.txt")
 
