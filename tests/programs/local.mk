@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 
+TESTS += tests/programs/benchmarks.sh tests/programs/same-output.sh
+
 EXTRA_DIST += \
 	tests/programs/Workers.java \
 	tests/programs/benchmarks.sh \
