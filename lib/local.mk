@@ -4,7 +4,6 @@ lib_LTLIBRARIES += lib/libtlsf.la
 include_HEADERS = lib/tlsf.h
 tlsfincludedir = $(includedir)/tlsf
 tlsfinclude_HEADERS = lib/tlsf/tlsf.h
-tlsfinclude_HEADERS += lib/tlsf/interrupts.h
 
 lib_libtlsf_la_SOURCES = \
 	lib/alloc.c \
@@ -62,3 +61,5 @@ lib_libtlsf_la_LDFLAGS = -version-info 0:0:0 -pthread \
 	-Wl,-Bsymbolic-functions -Wl,-z,now
 EXTRA_lib_libtlsf_la_DEPENDENCIES = lib/libtlsf.sym
 EXTRA_DIST += lib/libtlsf.sym
+
+include lib/ports/local.mk

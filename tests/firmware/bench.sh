@@ -27,3 +27,4 @@ row 'Blocks of 24 bytes in an 8 KiB pool, TLSF_ALIGN=4' \
 	blocks_in_8k -DTLSF_ALIGN=4
 row 'Bytes of code for init_memory_pool, malloc_ex, free_ex, -Os' \
 	code_gained -DUSE_POOL
+row 'Bytes of code for HeapInit, uMalloc, uFree, -Os' code_gained -DUSE_MINI

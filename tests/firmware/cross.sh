@@ -5,7 +5,7 @@
 
 : "${top_srcdir:?}" "${scratch:?}"
 lib=$top_srcdir/lib
-firmware=$top_srcdir/tests/firmware
+export firmware=$top_srcdir/tests/firmware
 example=$lib/ports/example
 
 # picolibc_board FLASH FLASH_SIZE RAM RAM_SIZE STACK_SIZE
@@ -52,7 +52,8 @@ target() {
 		tools=arm-none-eabi
 		cflags+=(-mcpu=cortex-m3 -mthumb --specs=rdimon.specs)
 		[ "$1" = newlib ] || cflags+=(--specs=nano.specs)
-		ldflags=(-T "$example/board.ld" "-Wl,--gc-sections")
+		ldflags=(-T "$example/board.ld" "$example/start.c"
+			"-Wl,--gc-sections")
 		bare_machine qemu-system-arm -M mps2-an385
 		;;
 	powerpc)

@@ -24,4 +24,10 @@ static inline void systick_start(uint32_t reload, uint32_t flags)
 	SYSTICK->control = SYSTICK_ENABLE | SYSTICK_CORE_CLOCK | flags;
 }
 
+/* PENDSTCLR, in the interrupt control and state register. */
+static inline void systick_clear_pending(void)
+{
+	*(volatile uint32_t *)0xe000ed04 = 1 << 25;
+}
+
 #endif

@@ -50,10 +50,11 @@ exported() {
 		awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort
 }
 
+# Leaves out what only the firmware ports define.
 declared() {
 	find "$prefix/include" -name '*.h' -exec sed -En \
 		'/^(static|typedef|inline)/d; s/^[a-z][^(]*[ *]([a-z_]+)\(.*/\1/p' \
-		{} + | sort -u
+		{} + | grep -vE '^tlsf_(lwip_|heap_new)' | sort -u
 }
 
 exports_match_headers() {

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/* The port for FreeRTOS, in place of heap_4.c or heap_5.c, on heap 0. */
+#include <string.h>
+
+#include "../heaps.h"
+
+/* In this order: task.h needs the other. */
+#include "FreeRTOS.h"
+
+#include "task.h"
+
+#if !configSUPPORT_DYNAMIC_ALLOCATION
+#error "this port needs configSUPPORT_DYNAMIC_ALLOCATION"
+#endif
+
+#if defined(configENABLE_HEAP_PROTECTOR) && configENABLE_HEAP_PROTECTOR
+#error "configENABLE_HEAP_PROTECTOR is not supported: links are not masked"
+#endif
+
+#if portUSING_MPU_WRAPPERS
+#error "the MPU ports are not supported: this heap is not privileged data"
+#endif
+
+#ifndef configHEAP_CLEAR_MEMORY_ON_FREE
+#define configHEAP_CLEAR_MEMORY_ON_FREE 0
+#endif
+
+#if configAPPLICATION_ALLOCATED_HEAP
+extern uint8_t ucHeap[configTOTAL_HEAP_SIZE];
+#define HAS_UCHEAP
+#elif defined(configTOTAL_HEAP_SIZE)
+static uint8_t ucHeap[configTOTAL_HEAP_SIZE];
+#define HAS_UCHEAP
+#endif
+
+/* The kernel declares this only if it is used, and old kernels never. */
+void vApplicationMallocFailedHook(void);
+
+#pragma weak tlsf_libc_port
+
+/* Of this port's calls alone. */
+static size_t allocations;
+static size_t frees;
+
+static unsigned long scheduler_lock(void *context)
+{
+	(void)context;
+	vTaskSuspendAll();
+	return 0;
+}
+
+static void scheduler_unlock(void *context, unsigned long state)
+{
+	(void)context;
+	(void)state;
+	(void)xTaskResumeAll();
+}
+
+const struct heap_port tlsf_rtos_port = {
+	.lock = { scheduler_lock, scheduler_unlock },
+#ifdef HAS_UCHEAP
+	.start = ucHeap,
+	.end = ucHeap + sizeof(ucHeap),
+#endif
+};
+
+/* With the scheduler held, a trace has the calls in their true order. */
+void *pvPortMalloc(size_t size)
+{
+	void *ptr = NULL;
+
+	vTaskSuspendAll();
+	if (size)
+		ptr = tlsf_heap_memalign(0, portBYTE_ALIGNMENT, size);
+	if (ptr)
+		allocations++;
+	traceMALLOC(ptr, tlsf_heap_usable_size(ptr));
+	(void)xTaskResumeAll();
+
+	if (configUSE_MALLOC_FAILED_HOOK && !ptr)
+		vApplicationMallocFailedHook();
+	return ptr;
+}
+
+void *pvPortCalloc(size_t n, size_t size)
+{
+	return calloc_with(pvPortMalloc, n, size);
+}
+
+void vPortFree(void *ptr)
+{
+	if (!ptr)
+		return;
+	if (configHEAP_CLEAR_MEMORY_ON_FREE)
+		memset(ptr, 0, tlsf_heap_usable_size(ptr));
+
+	vTaskSuspendAll();
+	traceFREE(ptr, tlsf_heap_usable_size(ptr));
+	tlsf_heap_free(0, ptr);
+	frees++;
+	(void)xTaskResumeAll();
+}
+
+void vPortDefineHeapRegions(const HeapRegion_t *const regions)
+{
+	for (const HeapRegion_t *region = regions; region->xSizeInBytes;
+	     region++) {
+		bool good_region = tlsf_heap_extend(region->pucStartAddress,
+						    region->xSizeInBytes);
+
+		configASSERT(good_region);
+		(void)good_region;
+	}
+}
+
+size_t xPortGetFreeHeapSize(void)
+{
+	return tlsf_heap_stats(0).free;
+}
+
+static size_t least_free(struct tlsf_stats stats)
+{
+	return stats.capacity - stats.peak;
+}
+
+size_t xPortGetMinimumEverFreeHeapSize(void)
+{
+	return least_free(tlsf_heap_stats(0));
+}
+
+void xPortResetHeapMinimumEverFreeHeapSize(void)
+{
+	void *pool = tlsf_heap_address_from_index(0);
+
+	if (pool)
+		tlsf_pool_reset_peak(pool);
+}
+
+void vPortGetHeapStats(HeapStats_t *stats)
+{
+	struct heap_census census;
+
+	vTaskSuspendAll();
+	census = tlsf_heap_census(0);
+	*stats = (HeapStats_t){
+		.xAvailableHeapSpaceInBytes = census.stats.free,
+		.xSizeOfLargestFreeBlockInBytes = census.largest,
+		.xSizeOfSmallestFreeBlockInBytes = census.smallest,
+		.xNumberOfFreeBlocks = census.free_blocks,
+		.xMinimumEverFreeBytesRemaining = least_free(census.stats),
+		.xNumberOfSuccessfulAllocations = allocations,
+		.xNumberOfSuccessfulFrees = frees,
+	};
+	(void)xTaskResumeAll();
+}
+
+/* As in heap_4.c, there is nothing to do: the heap starts at its first use. */
+void vPortInitialiseBlocks(void)
+{
+}
+
+/* The C library's blocks outlive the scheduler, so with its port all stay. */
+void vPortHeapResetState(void)
+{
+	if (!&tlsf_libc_port)
+		tlsf_heap_init(0);
+	xPortResetHeapMinimumEverFreeHeapSize();
+	allocations = 0;
+	frees = 0;
+}

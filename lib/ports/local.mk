@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: MIT
+# The firmware interfaces, which libtlsf.so has too, and the ports.
+
+lib_libtlsf_la_SOURCES += \
+	lib/heap.c \
+	lib/heap_inspect.c \
+	lib/heap_platform.h \
+	lib/heap_table.c \
+	lib/heaps.h \
+	lib/mini.c
+
+tlsfinclude_HEADERS += \
+	lib/tlsf/heap.h \
+	lib/tlsf/heap_new.hpp \
+	lib/tlsf/interrupts.h \
+	lib/tlsf/lwip.h \
+	lib/tlsf/mini.h
+
+port_sources = \
+	lib/ports/example/board.ld \
+	lib/ports/example/main.c \
+	lib/ports/example/start.c \
+	lib/ports/freertos.c \
+	lib/ports/libc.c \
+	lib/ports/libc.h \
+	lib/ports/lwip.c \
+	lib/ports/newlib.c \
+	lib/ports/picolibc.c
+
+EXTRA_DIST += $(port_sources)
+
+# Firmware compiles the library with its own compiler, so the source is installed.
+firmwaredir = $(pkgdatadir)
+nobase_firmware_DATA = COPYING $(lib_libtlsf_la_SOURCES) lib/tlsf.h \
+	$(tlsfinclude_HEADERS) $(port_sources)
+
+dist_man_MANS += \
+	man/HeapInit.3 \
+	man/heap_install.3 \
+	man/tlsf-firmware.7 \
+	man/tlsf_interrupts_lock.3 \
+	man/tlsf_lwip_malloc.3

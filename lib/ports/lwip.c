@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/* The port for lwIP 2.1 and later. lwipopts.h includes <tlsf/lwip.h>. */
+#include "../heaps.h"
+#include "../tlsf/interrupts.h"
+#include "lwip/init.h"
+
+#ifndef TLSF_LWIP_H
+#error "include <tlsf/lwip.h> at the end of lwipopts.h"
+#endif
+
+/* Either of these would quietly leave lwIP on another allocator. */
+#if LWIP_VERSION_MAJOR == 2 && LWIP_VERSION_MINOR < 2
+#if !MEM_LIBC_MALLOC
+#error "before lwIP 2.2, set MEM_LIBC_MALLOC to 1"
+#endif
+#elif MEM_LIBC_MALLOC
+#error "from lwIP 2.2, set MEM_CUSTOM_ALLOCATOR and not MEM_LIBC_MALLOC"
+#endif
+
+/*
+ * lwIP takes no lock around these calls, and drivers make them in interrupts.
+ * A program may define a lock of its own, and must on other processors.
+ */
+#if TLSF_HAS_INTERRUPT_LOCK
+__attribute__((weak)) const struct tlsf_lock tlsf_heap_lock = {
+	tlsf_interrupts_lock,
+	tlsf_interrupts_unlock,
+};
+#endif
+
+void *tlsf_lwip_malloc(size_t size)
+{
+	/* A strong reference: to have no such lock is an error when linking. */
+	__asm__("" : : "r"(&tlsf_heap_lock));
+	return tlsf_heap_memalign(0, MEM_ALIGNMENT, size);
+}
+
+void *tlsf_lwip_calloc(size_t n, size_t size)
+{
+	return calloc_with(tlsf_lwip_malloc, n, size);
+}
+
+void tlsf_lwip_free(void *ptr)
+{
+	tlsf_heap_free(0, ptr);
+}

@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Usage: core.sh TARGET [FLAG...]
+# The portable tests, on a target of cross.sh.
+# shellcheck source=tests/firmware/suite.sh
+. "${top_srcdir:?}/tests/firmware/suite.sh"
+
+# Lists what lib/*.c needs from outside, bar the compiler's own helpers.
+needs_only_memory_calls() {
+	library && "$tools-gcc" "${cflags[@]/--specs=*/-nostdlib}" -r \
+		-o "$scratch/whole.o" "$objects"/*.o -lgcc || return
+	"$tools-nm" -u "$scratch/whole.o" | grep ' U ' | sed 's/.* //' \
+		>"$scratch/needs"
+	grep -qx memset "$scratch/needs" &&
+		! grep -vxE 'mem(cpy|move|set)' "$scratch/needs"
+}
+
+# The interrupt tests prove nothing unless they can see a race.
+fails_without_lock() {
+	image "$firmware/interrupts.c" -DWITHOUT_LOCK &&
+		! emulate >"$scratch/raced" &&
+		grep '^ok 1 ' "$scratch/raced" && ! grep '^ok 2 ' "$scratch/raced"
+}
+
+target "$@"
+for test in "$top_srcdir"/tests/pool/core-*.c "$firmware"/host/{mini,heap}.c; do
+	sources=("$test")
+	[[ $test != *-random.c ]] || sources+=("$top_srcdir/tests/pool/model.c")
+	suite "$*" -DARENA_SIZE=32768 "${sources[@]}"
+done
+
+if [ "$1" != powerpc ]; then
+	check "$*: the library needs only memcpy, memmove and memset" \
+		needs_only_memory_calls
+	suite "$*" "$firmware/interrupts.c"
+	check "$*: the interrupt test fails with no lock" fails_without_lock
+fi
+tap_done

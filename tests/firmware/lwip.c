@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+/* The lwIP port, beside the ports for libc and FreeRTOS. */
+#include <tlsf/heap.h>
+
+#include "FreeRTOS.h"
+#include "contend.h"
+#include "lwip/opt.h"
+#include "task.h"
+
+/* The names that lwIP's mem.c calls. */
+#ifndef MEM_CUSTOM_MALLOC
+#define MEM_CUSTOM_MALLOC mem_clib_malloc
+#define MEM_CUSTOM_CALLOC mem_clib_calloc
+#define MEM_CUSTOM_FREE mem_clib_free
+#endif
+
+/* A kernel whose lock keeps no interrupt out. */
+void vTaskSuspendAll(void)
+{
+}
+
+long xTaskResumeAll(void)
+{
+	return 0;
+}
+
+void stand_in_trace(void *ptr, size_t size, int freed)
+{
+	(void)ptr;
+	(void)size;
+	(void)freed;
+}
+
+static void test_calls(void)
+{
+	int unused = space_unused();
+	void *block = MEM_CUSTOM_MALLOC(100);
+
+	require(is_multiple(block, MEM_ALIGNMENT) && space_unused() < unused);
+	memset(block, 0xff, 100);
+	MEM_CUSTOM_FREE(block);
+	block = MEM_CUSTOM_CALLOC(10, 10);
+	require(is_multiple(block, MEM_ALIGNMENT));
+	require(all_bytes_are(block, 100, 0));
+	MEM_CUSTOM_FREE(block);
+	require(!MEM_CUSTOM_CALLOC(SIZE_MAX / 2 + 2, 2));
+	require(!MEM_CUSTOM_MALLOC(SIZE_MAX) && space_unused() == unused);
+}
+
+static void test_malloc(void)
+{
+	contend(heap_address_from_index(0), PARTY(malloc, free),
+		PARTY(MEM_CUSTOM_MALLOC, MEM_CUSTOM_FREE));
+}
+
+static void test_kernel(void)
+{
+	contend(heap_address_from_index(0), PARTY(pvPortMalloc, vPortFree),
+		PARTY(MEM_CUSTOM_MALLOC, MEM_CUSTOM_FREE));
+}
+
+int main(void)
+{
+	tap_run("lwIP's blocks are heap 0's, and aligned", test_calls);
+	tap_run("a driver's interrupt may cut into malloc", test_malloc);
+	tap_run("a driver's interrupt may cut into pvPortMalloc", test_kernel);
+	return tap_done();
+}
