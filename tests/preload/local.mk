@@ -1,1 +1,77 @@
 # SPDX-License-Identifier: MIT
+# Black-box tests of the preload: case.h says how a case is written and run.
+
+check_PROGRAMS += tests/preload/cases
+tests_preload_cases_SOURCES = \
+	$(preload_soak_sources) \
+	tests/preload/bound.c \
+	tests/preload/bystander.c tests/preload/bystander.h \
+	tests/preload/confine.c tests/preload/confine.h \
+	tests/preload/edges.c \
+	tests/preload/failures.c \
+	tests/preload/footprint.c \
+	tests/preload/forks.c \
+	tests/preload/inversion.c \
+	tests/preload/kernel.c tests/preload/kernel.h \
+	tests/preload/lifecycle.c \
+	tests/preload/machine.c \
+	tests/preload/model.c \
+	tests/preload/reserve.c \
+	tests/preload/step.c tests/preload/step.h \
+	tests/preload/subjects.c \
+	tests/preload/tuning.c
+preload_soak_sources = \
+	tests/preload/blocks.c tests/preload/blocks.h \
+	tests/preload/main.c tests/preload/case.h \
+	tests/preload/process.c tests/preload/process.h \
+	tests/preload/soak.c \
+	tests/preload/traffic.c tests/preload/traffic.h
+# Without -fno-builtin the compiler would drop calls whose block is not used.
+tests_preload_cases_CFLAGS = $(AM_CFLAGS) -fno-builtin -pthread
+tests_preload_cases_LDFLAGS = -no-install -Wl,-z,now
+
+preload_tests = \
+	tests/preload/cases.sh \
+	tests/preload/settings.sh \
+	tests/preload/symbols.sh
+EXTRA_DIST += $(preload_tests) \
+	tests/preload/.clang-tidy \
+	tests/preload/cross.sh \
+	tests/preload/launch.sh
+
+# Run by hand, to show that the cases marked like_glibc describe glibc.
+check-cases-on-glibc: tests/preload/cases
+	$(AM_TESTS_ENVIRONMENT) PRELOAD= bash $(srcdir)/tests/preload/cases.sh
+
+check-soak: preload/libtlsf-preload.la tests/preload/cases
+	$(AM_TESTS_ENVIRONMENT) \
+		bash $(srcdir)/tests/preload/cases.sh 'soak|any_point' 8
+
+cross_checks = check-cross-aarch64-64k check-cross-armhf check-cross-i386
+
+check-cross: $(cross_checks)
+$(cross_checks) check-cross-aarch64:
+	+$(AM_TESTS_ENVIRONMENT) \
+		bash $(srcdir)/tests/preload/cross.sh $(@:check-cross-%=%)
+
+# ThreadSanitizer has a malloc of its own, so ours is linked in under other
+# names, and libc goes on using the sanitizer's.
+tsan_names = malloc free calloc realloc memalign aligned_alloc posix_memalign \
+	valloc pvalloc malloc_usable_size malloc_trim mallopt mallinfo2
+tsan_sources = $(preload_libtlsf_preload_la_SOURCES) $(preload_soak_sources)
+
+tests/preload/soak-tsan: $(tsan_sources)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) $(AM_CFLAGS) -O1 -g -fno-builtin \
+		-fsanitize=thread -pthread -o $@ $(filter %.c,$^) \
+		$(foreach name,$(tsan_names),-D$(name)=renamed_$(name) \
+			-D__libc_$(name)=renamed_libc_$(name))
+
+check-tsan: tests/preload/soak-tsan
+	$(AM_TESTS_ENVIRONMENT) CASES=$(abs_builddir)/tests/preload/soak-tsan \
+		PRELOAD= ALLOCATOR=soak-tsan \
+		bash $(srcdir)/tests/preload/cases.sh
+
+CLEANFILES += tests/preload/soak-tsan
+.PHONY: $(cross_checks) check-cross-aarch64 check-cross
+.PHONY: check-cases-on-glibc check-soak check-tsan

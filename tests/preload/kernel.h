@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Stands between the preload and the kernel: this program defines the memory
+ * calls, so it can count them and make them fail.
+ */
+#ifndef TESTS_PRELOAD_KERNEL_H
+#define TESTS_PRELOAD_KERNEL_H
+
+#include "case.h"
+
+enum memory_call {
+	MMAP,
+	MUNMAP,
+	MREMAP,
+	MADVISE,
+	MEMORY_CALLS
+};
+
+unsigned int calls_made(enum memory_call call);
+unsigned int all_calls_made(void);
+
+/* After @passed more calls of this kind, the next @count fail with @error. */
+void refuse_calls(enum memory_call call, unsigned int passed,
+		  unsigned int count, int error);
+void refuse_all_calls(enum memory_call call, int error);
+void allow_calls(enum memory_call call);
+
+#endif

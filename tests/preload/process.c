@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "process.h"
+
+#ifdef __SANITIZE_THREAD__
+#define STACK_SIZE (2 * MIB)
+#else
+#define STACK_SIZE (128 * KIB)
+#endif
+
+struct worker {
+	pthread_t thread;
+	pthread_barrier_t *start;
+	void (*work)(uint64_t seed);
+	uint64_t seed;
+};
+
+size_t page_size(void)
+{
+	return sysconf(_SC_PAGESIZE);
+}
+
+void *map_table(size_t count, size_t size)
+{
+	void *table = mmap(NULL, count * size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	expect(table != MAP_FAILED);
+	return table;
+}
+
+long long status_bytes(const char *field)
+{
+	int file = open("/proc/self/status", O_RDONLY);
+	char text[8192] = "";
+	const char *line;
+
+	expect(read(file, text, sizeof(text) - 1) > 0);
+	close(file);
+	line = strstr(text, field);
+	expect(line);
+	return strtoll(line + strlen(field) + 1, NULL, 10) * 1024;
+}
+
+long long resident(void)
+{
+	return status_bytes("VmRSS");
+}
+
+long thread_faults(void)
+{
+	struct rusage usage;
+
+	expect(!getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_minflt + usage.ru_majflt;
+}
+
+pthread_t thread_start(void *(*work)(void *), void *argument)
+{
+	pthread_t thread;
+
+	expect(!pthread_create(&thread, NULL, work, argument));
+	return thread;
+}
+
+void *thread_finish(pthread_t thread)
+{
+	void *result;
+
+	expect(!pthread_join(thread, &result));
+	return result;
+}
+
+static void *worker_main(void *argument)
+{
+	struct worker *worker = argument;
+
+	pthread_barrier_wait(worker->start);
+	worker->work(worker->seed);
+	return NULL;
+}
+
+static void worker_start(struct worker *worker, char *stack)
+{
+	pthread_attr_t attributes;
+
+	expect(!pthread_attr_init(&attributes));
+	expect(!pthread_attr_setstack(&attributes, stack, STACK_SIZE));
+	expect(!pthread_create(&worker->thread, &attributes, worker_main,
+			       worker));
+	pthread_attr_destroy(&attributes);
+}
+
+void run_threads(unsigned int count, void (*work)(uint64_t seed))
+{
+	static atomic_uint seeds;
+	struct worker *workers = map_table(count, sizeof(*workers));
+	char *stacks = map_table(count, STACK_SIZE);
+	pthread_barrier_t start;
+
+	expect(!pthread_barrier_init(&start, NULL, count));
+	for (unsigned int i = 0; i < count; i++) {
+		workers[i].start = &start;
+		workers[i].work = work;
+		workers[i].seed = ++seeds;
+		worker_start(&workers[i], stacks + i * STACK_SIZE);
+	}
+	for (unsigned int i = 0; i < count; i++)
+		thread_finish(workers[i].thread);
+	pthread_barrier_destroy(&start);
+	munmap(stacks, count * STACK_SIZE);
+	munmap(workers, count * sizeof(*workers));
+}
+
+void expect_success(pid_t child)
+{
+	int status;
+
+	expect(child > 0);
+	expect(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child);
+	if (WIFSIGNALED(status))
+		say("a child died of signal %d\n", WTERMSIG(status));
+	expect(status == 0);
+}
+
+void run_in_child(void (*work)(void))
+{
+	pid_t child = fork();
+
+	if (!child) {
+		work();
+		_exit(EXIT_SUCCESS);
+	}
+	expect_success(child);
+}

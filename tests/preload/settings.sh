@@ -1,0 +1,236 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The preload's settings and messages, on the programs of subjects.c.
+
+# shellcheck source=tests/preload/launch.sh
+. "${top_srcdir:?}/tests/preload/launch.sh"
+
+MIB=$((1 << 20))
+STATS='^tlsf: cases\[[0-9]+\]: peak=[0-9]+ mapped=[0-9]+ growths=[0-9]+'
+STATS+=' TLSF_RESERVE=[0-9]+[KMG] *$'
+cd "$scratch" || exit
+
+# run ARGUMENT...: launch, with the output kept in out and err.
+run() {
+	local status=0
+
+	launch "$@" >out 2>err || status=$?
+	echo "$* -> $status"
+	cat out err
+	return $status
+}
+
+# field NAME [FILE]
+field() {
+	sed -n "s/.* $1=\([0-9A-Z]*\).*/\1/p" "${2-err}"
+}
+
+# between LOW VALUE HIGH
+between() {
+	echo "$2 should be from $1 to $3"
+	[ "$1" -le "$2" ] && [ "$2" -le "$3" ]
+}
+
+# has_lines COUNT PATTERN [FILE]: those, and no others.
+has_lines() {
+	[ $# -lt 3 ] || cat "$3"
+	messages "${3-err}" >lines
+	[ "$(wc -l <lines)" -eq "$1" ] && [ "$(grep -cE "$2" lines)" -eq "$1" ]
+}
+
+is_silent() {
+	run "$@" && [ ! -s err ]
+}
+
+# limits_to MEBIBYTES SETTING...
+limits_to() {
+	run "${@:2}" print_capacity && between $(($1 * 7 / 8)) "$(<out)" "$1"
+}
+
+# all_mean MEBIBYTES SIZE...
+all_mean() {
+	local size expected
+
+	limits_to "$1" "TLSF_LIMIT=$(($1 * MIB))" || return
+	expected=$(<out)
+	for size in "${@:2}"; do
+		run "TLSF_LIMIT=$size" print_capacity &&
+			[ "$(<out)" = "$expected" ] || return
+	done
+}
+
+# reserves MEBIBYTES SETTING...
+reserves() {
+	local base
+
+	run print_resident && base=$(<out) && run "${@:2}" print_resident &&
+		between $(($1 - 2)) $(($(<out) - base)) $(($1 + 4))
+}
+
+# refuses VARIABLE VALUE...
+refuses() {
+	local value
+
+	for value in "${@:2}"; do
+		run "$1=$value" hello
+		[ $? -eq 127 ] && [ ! -s out ] && has_lines 1 "^tlsf: .*$1" ||
+			return
+	done
+}
+
+bad_sizes=(lots M -1 -64M 64X 64MM '64M 1' 1.2.3M . 1e6 0x40M '6 4M' '64,5M'
+	18446744073709551616 99999999999999999999999G 17179869184G $'1\n2')
+
+check "nothing is printed without settings" is_silent hold_mebibytes 40
+check "an empty value is unset" is_silent TLSF_RESERVE= TLSF_LIMIT= \
+	TLSF_ONLY= TLSF_STATS= TLSF_PLAIN= TLSF_CHECK= hold_mebibytes 40
+check "sizes as people type them mean the same" all_mean 64 \
+	64M 64m 64MB 64mb 64MiB '64 M' '64 MiB' ' 64M ' 65536K 65536kB 0.0625G
+check "a size may have a fraction" all_mean 512 0.5G .5G 0.50GiB 512.0M
+check "the reserve takes the same forms" reserves 32 'TLSF_RESERVE=32 MiB'
+check "a bad reserve stops the program" refuses TLSF_RESERVE "${bad_sizes[@]}"
+check "a bad limit stops the program" refuses TLSF_LIMIT "${bad_sizes[@]}"
+check "a bad TLSF_PLAIN stops the program" refuses TLSF_PLAIN maybe 2
+
+names_the_forms() {
+	! run TLSF_RESERVE=lots hello && grep -E '[0-9][KMG]' err
+}
+check "the refusal shows a form that works" names_the_forms
+
+reserve_above_limit() {
+	! run TLSF_RESERVE=64M TLSF_LIMIT=32M hello && [ ! -s out ] &&
+		has_lines 1 '^tlsf: .*TLSF_LIMIT'
+}
+check "a reserve above the limit stops the program" reserve_above_limit
+
+unmappable_reserve() {
+	ulimit -v $((256 << 10))
+	refuses TLSF_RESERVE 512M
+}
+
+outgrows_once() {
+	run TLSF_RESERVE=4M TLSF_STATS=stats hold_mebibytes 60 &&
+		has_lines 1 '^tlsf: .*outgrew' &&
+		between 1 "$(field growths stats)" 1000
+}
+check "outgrowing the reserve prints one line" outgrows_once
+
+refused_lock() {
+	ulimit -l 0
+	# Root may lock any amount unless it gives up the capability.
+	[ $UID -ne 0 ] ||
+		wrapper+=(setpriv --bounding-set=-ipc_lock --inh-caps=-ipc_lock)
+	run TLSF_RESERVE=32M hello && [ "$(wc -l <err)" -eq 1 ] &&
+		grep -E '^tlsf: .*cannot lock.*ulimit -l' err || return
+	[ -n "${EMULATOR-}" ] ||
+		run TLSF_RESERVE=32M reserve_covers_memory_handed_out_earlier
+}
+check "a refused lock prints the remedy and runs prefaulted" refused_lock
+
+if [ -z "${EMULATOR-}" ]; then
+	check "an unmappable reserve stops the program" unmappable_reserve
+else
+	skip "an unmappable reserve stops the program" "ulimit -v would limit qemu"
+fi
+
+only_these() {
+	local names
+
+	for names in cases sh,cases cases,sh 'sh, cases'; do
+		limits_to 16 "TLSF_ONLY=$names" TLSF_LIMIT=16M || return
+	done
+	reserves 32 TLSF_ONLY=cases TLSF_RESERVE=32M
+}
+check "TLSF_ONLY applies the settings to the programs named" only_these
+
+not_others() {
+	local names
+
+	for names in sh case cases2 testcases sh,ases; do
+		is_silent "TLSF_ONLY=$names" TLSF_RESERVE=8M TLSF_LIMIT=8M \
+			hold_mebibytes 20 || return
+	done
+	reserves 0 TLSF_ONLY=sh TLSF_RESERVE=32M
+}
+check "TLSF_ONLY spares other programs" not_others
+
+plain_blocks_have_headers() {
+	run print_spacing && [ "$(<out)" -eq 64 ] &&
+		run TLSF_PLAIN=1 print_spacing && between 65 "$(<out)" 80
+}
+check "TLSF_PLAIN takes small blocks from the pool" plain_blocks_have_headers
+
+reports_at_exit() {
+	run TLSF_STATS=1 hold_mebibytes 40 && has_lines 1 "$STATS" &&
+		between $((40 * MIB)) "$(field peak)" $((46 * MIB)) &&
+		between "$(field peak)" "$(field mapped)" $((80 * MIB))
+}
+check "TLSF_STATS=1 reports at exit" reports_at_exit
+
+file_by_process() {
+	run TLSF_STATS=by-%p.txt hello && [ ! -s err ] || return
+	read -r _ _ pid <out
+	has_lines 1 "$STATS" "by-$pid.txt" && grep -F "[$pid]" "by-$pid.txt"
+}
+check "%p in the file name is the process id" file_by_process
+
+survives_a_kill() {
+	! run TLSF_STATS=killed hold_and_die 40 && has_lines 1 "$STATS" killed &&
+		between $((20 * MIB)) "$(field peak killed)" $((46 * MIB)) &&
+		run "TLSF_RESERVE=$(field TLSF_RESERVE killed)" \
+			hold_mebibytes 40 && has_lines 0 .
+}
+check "the file is current when a signal ends the program" survives_a_kill
+
+shares_a_file() {
+	run TLSF_STATS=shared hello &&
+		run TLSF_STATS=shared hold_in_three_processes 20 &&
+		has_lines 4 "$STATS" shared &&
+		[ "$(cut -d' ' -f2 shared | sort -u | wc -l)" -eq 4 ]
+}
+check "processes that share a file keep a line each" shares_a_file
+
+stays_put() {
+	mkdir elsewhere &&
+		run TLSF_STATS=here hold_in_another_folder elsewhere &&
+		rmdir elsewhere && has_lines 1 "$STATS" here &&
+		between $((16 * MIB)) "$(field peak here)" $((22 * MIB))
+}
+check "the file stays put when the program changes folder" stays_put
+
+unwritable_file() {
+	run TLSF_STATS=missing/stats hello
+	has_lines 1 '^tlsf: .*TLSF_STATS'
+}
+check "a file that cannot be written is reported" unwritable_file
+
+check "standard error may be closed" run TLSF_STATS=1 TLSF_RESERVE=4M \
+	close_standard_error
+
+spares_data() {
+	: >data
+	run "$@" reuse_descriptors data && cat data && [ ! -s data ]
+}
+check "statistics stay out of a file that took descriptor 2" spares_data \
+	TLSF_STATS=1
+check "so does the line on outgrowing" spares_data TLSF_RESERVE=8M
+check "so do statistics meant for another file" spares_data TLSF_STATS=other
+
+# The suggestion must be enough, and not by being huge.
+suggestion_suffices() {
+	local reserve
+
+	run TLSF_STATS=1 "$1" || return
+	reserve=$(field TLSF_RESERVE)
+	between 1 "$(numfmt --from=iec "$reserve")" \
+		$((3 * $(field peak) + 96 * MIB)) &&
+		run TLSF_STATS=1 "TLSF_RESERVE=$reserve" "$1" &&
+		has_lines 1 "$STATS" && [ "$(field growths)" -eq 0 ]
+}
+for subject in hello churn_alone churn_in_threads churn_huge_blocks \
+	churn_small_blocks_in_many_threads grow_one_buffer fragment_the_heap; do
+	check "the suggested reserve suffices: ${subject//_/ }" \
+		suggestion_suffices $subject
+done
+
+tap_done

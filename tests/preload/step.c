@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+#include <signal.h>
+#include <time.h>
+#include <ucontext.h>
+
+#include "process.h"
+#include "step.h"
+
+static bool (*on_stop)(void);
+static volatile unsigned int stops;
+static volatile bool stopping;
+
+static void make_stop(void)
+{
+	int saved = errno;
+
+	stops++;
+	stopping = on_stop();
+	errno = saved;
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+
+#ifdef __x86_64__
+#define REG_IP REG_RIP
+#else
+#define REG_IP REG_EIP
+#endif
+
+#define TRAP_FLAG 0x100
+#define ADDRESS_SLOTS (256 * KIB)
+#define FEWEST_STOPS 500
+
+static void (*on_step)(uintptr_t address);
+static volatile bool stepping;
+static unsigned char *visits;
+static unsigned int most_visits;
+
+static void trap(int number, siginfo_t *info, void *context)
+{
+	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+
+	(void)number;
+	(void)info;
+	if (stepping)
+		on_step(registers[REG_IP]);
+	if (stepping)
+		registers[REG_EFL] |= TRAP_FLAG;
+	else
+		registers[REG_EFL] &= ~TRAP_FLAG;
+}
+
+void step_init(void (*visit)(uintptr_t address))
+{
+	struct sigaction action = { .sa_sigaction = trap,
+				    .sa_flags = SA_SIGINFO };
+
+	on_step = visit;
+	expect(!sigaction(SIGTRAP, &action, NULL));
+}
+
+void step(bool on)
+{
+	stepping = on;
+	if (on)
+		__asm__ volatile("int3" ::: "memory");
+}
+
+/*
+ * Stopping every time would let the others beat each compare-and-swap for
+ * ever. An address that repeats is a string instruction, copying or zeroing:
+ * the rest of that call runs at full speed.
+ */
+static void stop_if_new(uintptr_t address)
+{
+	static uintptr_t previous;
+	unsigned char *count = &visits[address % ADDRESS_SLOTS];
+
+	if (!stopping || (address == previous && *count == most_visits))
+		stepping = false;
+	previous = address;
+	if (stopping && *count < most_visits) {
+		++*count;
+		make_stop();
+	}
+}
+
+static void step_while_stopping(bool inside)
+{
+	step(inside && stopping);
+}
+
+static void run_with_stops(struct traffic *traffic, unsigned int steps,
+			   unsigned int times)
+{
+	visits = map_table(ADDRESS_SLOTS, sizeof(*visits));
+	most_visits = times;
+	step_init(stop_if_new);
+	traffic_watcher = step_while_stopping;
+	traffic_run(traffic, 1, steps);
+	traffic_clear(traffic);
+}
+
+#else
+
+#define FEWEST_STOPS 100
+
+static timer_t timer;
+static volatile bool is_inside;
+
+void step_init(void (*visit)(uintptr_t address))
+{
+	(void)visit;
+	skip(NO_STEPPING);
+}
+
+void step(bool on)
+{
+	(void)on;
+}
+
+static void set_timer(void)
+{
+	static const struct itimerspec soon = { .it_value.tv_nsec = 200000 };
+
+	timer_settime(timer, 0, &soon, NULL);
+}
+
+static void tick(int number)
+{
+	(void)number;
+	if (stopping && is_inside)
+		make_stop();
+	if (stopping)
+		set_timer();
+}
+
+static void note_inside(bool inside)
+{
+	is_inside = inside;
+}
+
+static void run_with_stops(struct traffic *traffic, unsigned int steps,
+			   unsigned int times)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
+				  .sigev_signo = SIGALRM,
+				  ._sigev_un._tid = gettid() };
+
+	expect(signal(SIGALRM, tick) != SIG_ERR);
+	expect(!timer_create(CLOCK_MONOTONIC, &event, &timer));
+	traffic_watcher = note_inside;
+	set_timer();
+	for (uint64_t seed = 1; stopping && stops < times * FEWEST_STOPS;
+	     seed++)
+		traffic_run(traffic, seed, steps);
+	traffic_clear(traffic);
+}
+
+#endif
+
+void stop_everywhere(struct traffic *traffic, unsigned int steps,
+		     unsigned int times, bool (*stop)(void))
+{
+	on_stop = stop;
+	stopping = true;
+	run_with_stops(traffic, steps, times);
+	if (stopping)
+		expect_le(FEWEST_STOPS, stops);
+	stopping = false;
+	traffic_watcher = NULL;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Interrupts one thread inside the allocator. On x86 the trap flag does so
+ * after every instruction; elsewhere a timer does, wherever it happens to.
+ */
+#ifndef TESTS_PRELOAD_STEP_H
+#define TESTS_PRELOAD_STEP_H
+
+#include "traffic.h"
+
+#define NO_STEPPING "single steps take x86's trap flag"
+
+/*
+ * Between step(true) and step(false), a signal handler calls @visit with the
+ * address of each instruction. Skips the case where that cannot be done.
+ */
+void step_init(void (*visit)(uintptr_t address));
+void step(bool on);
+
+/*
+ * Runs @steps of @traffic, calling @stop from a signal handler the first
+ * @times that each instruction is reached. If @stop returns false, the rest
+ * runs undisturbed.
+ */
+void stop_everywhere(struct traffic *traffic, unsigned int steps,
+		     unsigned int times, bool (*stop)(void));
+
+#endif

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+/* Programs for settings.sh to run under the settings it tests. */
+#include <fcntl.h>
+#include <signal.h>
+
+#include "blocks.h"
+#include "process.h"
+#include "traffic.h"
+
+static struct traffic traffic;
+
+static size_t argument_in_bytes(void)
+{
+	expect(case_argument);
+	return strtoul(case_argument, NULL, 10) * MIB;
+}
+
+static void hold(size_t bytes)
+{
+	batch_take(bytes / (64 * KIB), 64 * KIB);
+}
+
+CASE(hello, .scripted = true)
+{
+	use_sizes_up_to(KIB);
+	say("hello from %d\n", getpid());
+}
+
+CASE(print_capacity, .scripted = true)
+{
+	say("%zu\n", capacity(256 * KIB) / MIB);
+}
+
+CASE(print_resident, .scripted = true)
+{
+	say("%lld\n", resident() / (long long)MIB);
+}
+
+CASE(print_spacing, .scripted = true)
+{
+	struct batch batch = batch_take(1000, 64);
+	long closest = 1000;
+
+	for (size_t i = 0; i < batch.count; i++) {
+		for (size_t other = 0; other < i; other++) {
+			long gap = labs((char *)batch.blocks[i] -
+					(char *)batch.blocks[other]);
+
+			closest = gap < closest ? gap : closest;
+		}
+	}
+	say("%ld\n", closest);
+}
+
+CASE(hold_mebibytes, .scripted = true)
+{
+	hold(argument_in_bytes());
+}
+
+CASE(hold_and_die, .scripted = true)
+{
+	hold(argument_in_bytes());
+	raise(SIGKILL);
+}
+
+static void hold_and_exit(void)
+{
+	hold(argument_in_bytes());
+	exit(EXIT_SUCCESS);
+}
+
+CASE(hold_in_three_processes, .scripted = true)
+{
+	hold(4 * MIB);
+	run_in_child(hold_and_exit);
+	run_in_child(hold_and_exit);
+	hold(argument_in_bytes());
+}
+
+CASE(hold_in_another_folder, .scripted = true)
+{
+	expect(!chdir(case_argument));
+	hold(16 * MIB);
+}
+
+CASE(close_standard_error, .scripted = true)
+{
+	close(STDERR_FILENO);
+	errno = EDOM;
+	hold(16 * MIB);
+	expect(errno == EDOM);
+}
+
+/* As a daemon does: close everything, then open files that get the numbers. */
+CASE(reuse_descriptors, .scripted = true)
+{
+	hold(2 * MIB);
+	for (int file = STDERR_FILENO; file < 1024; file++)
+		close(file);
+	for (int file = STDERR_FILENO; file < 16; file++)
+		expect(open(case_argument, O_WRONLY | O_APPEND) == file);
+	hold(16 * MIB);
+}
+
+static void churn(uint64_t seed)
+{
+	traffic_run(&traffic, seed, 20000);
+}
+
+CASE(churn_alone, .scripted = true)
+{
+	traffic = traffic_create(2000, 18);
+	churn(1);
+}
+
+CASE(churn_in_threads, .scripted = true)
+{
+	traffic = traffic_create(2000, 18);
+	run_threads(2, churn);
+	run_threads(8, churn);
+}
+
+CASE(churn_small_blocks_in_many_threads, .scripted = true)
+{
+	traffic = traffic_create(200, 12);
+	run_threads(32, churn);
+}
+
+CASE(churn_huge_blocks, .scripted = true)
+{
+	traffic = traffic_create(8, 26);
+	traffic_run(&traffic, 1, 150);
+}
+
+CASE(grow_one_buffer, .scripted = true)
+{
+	void *buffer = NULL;
+
+	for (size_t size = KIB; size < 70 * MIB; size += size / 2) {
+		buffer = realloc(buffer, size);
+		expect(buffer && malloc(40 * KIB));
+	}
+}
+
+/* Survivors split the free memory, so that each phase needs more. */
+CASE(fragment_the_heap, .scripted = true)
+{
+	for (size_t size = 100; size < MIB; size *= 6) {
+		struct batch batch = batch_take(12 * MIB / size, size);
+
+		batch_shrink(&batch, batch.count / 8 + 1);
+	}
+}
