@@ -42,18 +42,26 @@ void vApplicationMallocFailedHook(void);
 static size_t allocations;
 static size_t frees;
 
+/*
+ * Until the scheduler starts, resuming it leaves interrupts masked. That must
+ * not come of a printf() in main(), so the lock is skipped while it can be.
+ */
 static unsigned long scheduler_lock(void *context)
 {
 	(void)context;
+#if INCLUDE_xTaskGetSchedulerState || configUSE_TIMERS
+	if (xTaskGetSchedulerState() == taskSCHEDULER_NOT_STARTED)
+		return false;
+#endif
 	vTaskSuspendAll();
-	return 0;
+	return true;
 }
 
-static void scheduler_unlock(void *context, unsigned long state)
+static void scheduler_unlock(void *context, unsigned long suspended)
 {
 	(void)context;
-	(void)state;
-	(void)xTaskResumeAll();
+	if (suspended)
+		(void)xTaskResumeAll();
 }
 
 const struct heap_port tlsf_rtos_port = {

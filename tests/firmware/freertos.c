@@ -17,6 +17,7 @@ static uint8_t low[4096], high[16384];
 
 /* Volatile, since the compiler assumes that malloc() changes none of it. */
 static volatile struct {
+	bool started;
 	int suspensions;
 	int depth;
 	int failed_asserts;
@@ -30,6 +31,12 @@ static struct trace {
 	bool freed;
 	bool locked;
 } traced;
+
+long xTaskGetSchedulerState(void)
+{
+	return kernel.started ? taskSCHEDULER_RUNNING :
+				taskSCHEDULER_NOT_STARTED;
+}
 
 void vTaskSuspendAll(void)
 {
@@ -72,6 +79,13 @@ static void define_regions(void)
 					 { NULL, 0 } };
 
 	vPortDefineHeapRegions(regions);
+}
+
+static void test_before_start(void)
+{
+	heap_free(0, heap_malloc(0, 1));
+	kernel.started = true;
+	require((kernel.suspensions == 0) == INCLUDE_xTaskGetSchedulerState);
 }
 
 static void test_source(void)
@@ -221,6 +235,8 @@ static void test_reset(void)
 
 int main(void)
 {
+	tap_run("no lock before the start, if that can be told",
+		test_before_start);
 	tap_run("heap 0 is ucHeap, if there is one", test_source);
 	tap_run("regions join heap 0; a bad one asserts", test_regions);
 	tap_run("blocks are aligned as the port asks", test_blocks);

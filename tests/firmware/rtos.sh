@@ -23,7 +23,8 @@ freertos() {
 
 target cortex-m3
 freertos 'regions only'
-freertos 'with libc' -DconfigTOTAL_HEAP_SIZE=8192 -DWITH_LIBC "${libc[@]}"
+freertos 'with libc' -DconfigTOTAL_HEAP_SIZE=8192 -DWITH_LIBC "${libc[@]}" \
+	-DINCLUDE_xTaskGetSchedulerState=1
 freertos 'every option' -DconfigTOTAL_HEAP_SIZE=8192 -DportBYTE_ALIGNMENT=32 \
 	-DconfigAPPLICATION_ALLOCATED_HEAP=1 -DconfigUSE_MALLOC_FAILED_HOOK=1 \
 	-DconfigHEAP_CLEAR_MEMORY_ON_FREE=1

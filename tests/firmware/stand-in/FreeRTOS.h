@@ -15,6 +15,10 @@
 #ifndef configUSE_MALLOC_FAILED_HOOK
 #define configUSE_MALLOC_FAILED_HOOK 0
 #endif
+#ifndef INCLUDE_xTaskGetSchedulerState
+#define INCLUDE_xTaskGetSchedulerState 0
+#endif
+#define configUSE_TIMERS 0
 #ifndef portUSING_MPU_WRAPPERS
 #define portUSING_MPU_WRAPPERS 0
 #endif
