@@ -55,8 +55,6 @@ struct heap_census tlsf_heap_census(int index)
 }
 
 /* A walk holds the lock, so blocks are noted, and dealt with after it. */
-#define BATCH_MAX (WORD_BITS == 64 ? 512 : 16)
-
 struct batch {
 	bool used;	 /* The kind of block wanted. */
 	uintptr_t after; /* The last one noted. */
@@ -64,7 +62,7 @@ struct batch {
 	struct {
 		void *ptr;
 		size_t size;
-	} blocks[BATCH_MAX];
+	} blocks[HEAP_BATCH_MAX];
 };
 
 static int batch_note(void *ptr, size_t size, int used, void *context)
@@ -76,7 +74,7 @@ static int batch_note(void *ptr, size_t size, int used, void *context)
 	batch->after = (uintptr_t)ptr;
 	batch->blocks[batch->count].ptr = ptr;
 	batch->blocks[batch->count].size = size;
-	return ++batch->count == BATCH_MAX;
+	return ++batch->count == HEAP_BATCH_MAX;
 }
 
 static bool batch_next(struct batch *batch, void *pool)

@@ -14,6 +14,7 @@
 #include <errno.h>
 
 #define HEAPS_MAX 64
+#define HEAP_BATCH_MAX 512
 
 /* The default pool's mutex, which is kept safe across fork(). */
 static inline unsigned long heaps_mutex_lock(void *context)
@@ -61,6 +62,7 @@ static inline void *heaps_growing_pool(void)
 #define TLSF_HEAPS 8
 #endif
 #define HEAPS_MAX (TLSF_HEAPS)
+#define HEAP_BATCH_MAX 16 /* Blocks noted on the stack at a time. */
 
 #pragma weak tlsf_heap_lock
 #pragma weak tlsf_heap_table

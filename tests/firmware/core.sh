@@ -22,6 +22,11 @@ fails_without_lock() {
 		grep '^ok 1 ' "$scratch/raced" && ! grep '^ok 2 ' "$scratch/raced"
 }
 
+traps_on_double_free() {
+	image "$firmware/double-free.c" && ! emulate >"$scratch/said" &&
+		grep once "$scratch/said" && ! grep twice "$scratch/said"
+}
+
 target "$@"
 for test in "$top_srcdir"/tests/pool/core-*.c "$firmware"/host/{mini,heap}.c; do
 	sources=("$test")
@@ -32,6 +37,7 @@ done
 if [ "$1" != powerpc ]; then
 	check "$*: the library needs only memcpy, memmove and memset" \
 		needs_only_memory_calls
+	check "$*: a double free traps" traps_on_double_free
 	suite "$*" "$firmware/interrupts.c"
 	check "$*: the interrupt test fails with no lock" fails_without_lock
 fi

@@ -36,8 +36,15 @@ links_from_archive() {
 		lacks_own_allocator
 }
 
+# The commands under EXAMPLES in the manual, on the source as it is installed.
 example_runs() {
-	runs "$example/main.c" "${port[@]}" | tee "$scratch/said" &&
+	MAKEFLAGS='' "${MAKE:?}" -s -C "$top_builddir" DESTDIR= \
+		install-nobase_firmwareDATA firmwaredir="$scratch/installed" &&
+		cd "$scratch/installed" &&
+		sed '1,/^.SH EXAMPLES/d' "$top_srcdir/man/tlsf-firmware.7" |
+		sed '1,/^.EX/d; /^.EE/,$d; s/\\-/-/g; s/\\e/\\/' >commands &&
+		timeout 300 sh -e commands </dev/null 2>&1 | tee "$scratch/said" &&
+		cp image.elf "$scratch/image" &&
 		grep -q '^camera at 0x2000...., its frame at 0x2100....' \
 			"$scratch/said" &&
 		grep -q '^heap 1: id 1, 0x21000000 to 0x21100000' "$scratch/said" &&
@@ -66,7 +73,7 @@ check 'newlib: new (index) does not link without a libc port' new_needs_port
 check 'newlib: -u malloc takes the port from an archive' links_from_archive
 
 test_port nano nano
-check 'nano: the example runs' example_runs
+check "nano: the manual's example runs" example_runs
 check "nano: without the port, the library's own allocator is seen" \
 	has_own_allocator_without_port
 test_port 'nano with LTO' nano -Os -flto

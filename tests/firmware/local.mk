@@ -24,6 +24,7 @@ EXTRA_DIST += \
 	tests/firmware/core.sh \
 	tests/firmware/count.c \
 	tests/firmware/cross.sh \
+	tests/firmware/double-free.c \
 	tests/firmware/figures.sh \
 	tests/firmware/footprint.c \
 	tests/firmware/footprint.sh \

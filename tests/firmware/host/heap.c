@@ -272,7 +272,8 @@ static void test_print(void)
 static void test_full_table(void)
 {
 	for (int index = SLOW + 4; index < HEAPS; index++)
-		require(heap_install(spare[index], 2048, 100 + index) == index);
+		require(heap_install(spare[index] + index, 1024, 100 + index) ==
+			index);
 	require(heap_install(spare[0], 2048, 99) == -1);
 	require(heap_malloc(HEAPS - 1, 1) && heap_lookup(99) == -1);
 }
