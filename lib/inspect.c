@@ -70,7 +70,7 @@ EXPORT int tlsf_pool_walk(void *pool,
 	struct view view;
 	int result = 0;
 
-	call_flush(&call);
+	watch(flush, &call); /* So that the map is what it is elsewhere. */
 	for_each_area(area, call.pool) {
 		for_each_block(block, call.pool, area) {
 			if (block_is_internal(&call, block))

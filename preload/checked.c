@@ -160,8 +160,7 @@ static void ward_evict(struct ward *ward)
 	free_unguarded(carrier);
 }
 
-/* Returns whether it freed anything. */
-static bool wards_empty(void)
+bool checked_flush(void)
 {
 	bool freed = false;
 
@@ -209,7 +208,7 @@ static void *serve_with_room(struct request *request, size_t room)
 	if (outer.size >= REQUEST_LIMIT - outer.align)
 		return NULL;
 	carrier = serve(&outer);
-	if (!carrier && wards_empty())
+	if (!carrier && checked_flush())
 		carrier = serve(&outer);
 	if (!carrier)
 		return NULL;

@@ -14,6 +14,9 @@ void checked_start(void);
 /* In place of serve(). */
 void *checked_serve(struct request *request);
 
+/* Empties the quarantine. Returns whether there was anything in it. */
+bool checked_flush(void);
+
 /* These also take the blocks handed out before the settings were read. */
 void checked_free(void *ptr);
 void *checked_resize(void *ptr, size_t size);

@@ -3,6 +3,7 @@
 #include "exports.h"
 
 #include "budget.h"
+#include "checked.h"
 #include "request.h"
 #include "settings.h"
 #include "span.h"
@@ -46,6 +47,7 @@ EXPORT int malloc_trim(size_t pad)
 
 	start_if_needed();
 	before = peek(usage.held) + peek(usage.warm);
+	checked_flush();
 	serve_collect();
 	region_purge(pad, SIZE_MAX);
 	for (size_t id = 0; id < heap_count(); id++) {

@@ -12,8 +12,28 @@ static struct spans pools = { .node_size = sizeof(struct account) };
  * Memcheck's name for our blocks. It looks for leaks only while malloc has a
  * block out, so this poses as one, and the pointer keeps it from being lost.
  */
-static char book_name[2];
+static char book_name[1];
 static char *book;
+
+static void book_close(void)
+{
+	memcheck_close_book(book_name);
+	memcheck_pretend_free(book_name);
+	book = NULL;
+}
+
+/* A plug-in that was unloaded from this address may have left its book open. */
+static char *book_open(void)
+{
+	if (book)
+		return book;
+	if (memcheck_has_book(book_name))
+		book_close();
+	book = book_name;
+	memcheck_open_book(book, RED_ZONE);
+	memcheck_pretend_malloc(book);
+	return book;
+}
 
 struct account *tlsf_ledger_account(const struct pool *pool)
 {
@@ -21,11 +41,7 @@ struct account *tlsf_ledger_account(const struct pool *pool)
 
 	if (account)
 		return account;
-	if (!book) {
-		book = book_name;
-		memcheck_open_book(book, RED_ZONE);
-		memcheck_pretend_malloc(book);
-	}
+	book_open();
 	account = tlsf_spans_add(&pools, (uintptr_t)pool, sizeof(*pool));
 	TAILQ_INIT(&account->live);
 	TAILQ_INIT(&account->held);
@@ -52,7 +68,7 @@ void tlsf_ledger_add(struct account *account, const void *ptr, size_t size,
 	entry->state = state;
 	TAILQ_INSERT_TAIL(entry_list(entry), entry, peers);
 	if (state == ENTRY_BOOKED)
-		memcheck_alloc(book, (uintptr_t)ptr, size);
+		memcheck_alloc(book_open(), (uintptr_t)ptr, size);
 }
 
 void tlsf_ledger_remove(struct entry *entry)
@@ -89,6 +105,7 @@ void tlsf_ledger_retire(struct entry *entry)
 
 void tlsf_ledger_refuse(const void *ptr)
 {
+	book_open();
 	memcheck_unmute();
 	memcheck_free(book, (uintptr_t)ptr);
 	memcheck_mute();
@@ -198,7 +215,7 @@ __attribute__((destructor(101))) static void ledger_settle(void)
 		}
 	}
 	if (!any_booked)
-		memcheck_pretend_free(book);
+		book_close();
 	debug_unlock();
 	memcheck_unmute();
 }

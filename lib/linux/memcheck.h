@@ -79,6 +79,17 @@ static inline void memcheck_open_book(const void *book, size_t red_zone)
 	(void)memcheck_request(CREATE_MEMPOOL, book, red_zone, 0);
 }
 
+static inline bool memcheck_has_book(const void *book)
+{
+	return memcheck_request(MEMPOOL_EXISTS, book, 0, 0);
+}
+
+/* Hides the blocks still in it. */
+static inline void memcheck_close_book(const void *book)
+{
+	(void)memcheck_request(DESTROY_MEMPOOL, book, 0, 0);
+}
+
 static inline void memcheck_alloc(const void *book, uintptr_t start,
 				  size_t size)
 {

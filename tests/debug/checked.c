@@ -265,6 +265,24 @@ static void test_random_overruns(void)
 	}
 }
 
+static int note_block(void *ptr, size_t size, int used, void *freed)
+{
+	return ptr == freed && size == SIZE && !used;
+}
+
+static void test_walk(void)
+{
+	char *ptr;
+
+	start();
+	ptr = take_between(SIZE);
+	free_ex(ptr, pool);
+	require(tlsf_pool_walk(pool, note_block, ptr));
+	ptr[SIZE - 1] = 0;
+	require(tlsf_pool_check(pool));
+	require(reported(TLSF_WRITE_AFTER_FREE, ptr, SIZE));
+}
+
 int main(void)
 {
 	tap_run("only an empty pool can become checked", test_setting);
@@ -278,6 +296,7 @@ int main(void)
 	tap_run("a free list's links", test_free_list_link);
 	tap_run("a nested pool's block", test_nested_block);
 	tap_run("an overrun of the last block", test_overrun_of_last_block);
+	tap_run("a walk leaves the quarantine alone", test_walk);
 	tap_run("random overruns", test_random_overruns);
 	return tap_done();
 }

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <tlsf.h>
 
+#include "../pool/payload.h"
 #include "../random.h"
 #include "../tap.h"
 
@@ -23,12 +24,6 @@ struct slot {
 	size_t size;
 };
 
-static bool holds_only(const unsigned char *ptr, size_t size, size_t byte)
-{
-	return !size ||
-	       (ptr[0] == (byte & 0xff) && !memcmp(ptr, ptr + 1, size - 1));
-}
-
 static void *slot_take(void *pool, size_t size, uint64_t *seed)
 {
 	size_t align = (size_t)1 << random_below(seed, 10);
@@ -41,7 +36,7 @@ static void *slot_take(void *pool, size_t size, uint64_t *seed)
 		return ptr;
 	case 1:
 		ptr = calloc_ex(size, 1, pool);
-		require(!ptr || holds_only(ptr, size, 0));
+		require(!ptr || all_bytes_are(ptr, size, 0));
 		return ptr;
 	default:
 		return malloc_ex(size, pool);
@@ -54,7 +49,7 @@ static void slot_step(void *pool, struct slot *slot, uint64_t *seed)
 	size_t choice = random_below(seed, 4);
 	unsigned char *ptr = NULL;
 
-	require(holds_only(slot->ptr, slot->size, slot->size));
+	require(all_bytes_are(slot->ptr, slot->size, slot->size));
 	if (!slot->ptr) {
 		ptr = slot_take(pool, size, seed);
 	} else if (choice == 0) {
@@ -67,8 +62,9 @@ static void slot_step(void *pool, struct slot *slot, uint64_t *seed)
 		if (!ptr)
 			return;
 		require(choice == 2 || !((uintptr_t)ptr % 64));
-		require(holds_only(ptr, size < slot->size ? size : slot->size,
-				   slot->size));
+		require(all_bytes_are(ptr,
+				      size < slot->size ? size : slot->size,
+				      slot->size));
 	}
 	slot->ptr = ptr;
 	slot->size = malloc_usable_size_ex(ptr, pool);
@@ -110,7 +106,7 @@ static __attribute__((noinline)) void use_as_plain_memory(void *memory,
 							  size_t size)
 {
 	memset(memory, 7, size);
-	require(holds_only(memory, size, 7));
+	require(all_bytes_are(memory, size, 7));
 }
 
 static void test_fixed(void)
@@ -307,7 +303,7 @@ static void test_destroyed_and_carried_on(void)
 	}
 	destroy_memory_pool(buffer);
 	for (int i = 0; i < 20; i++) {
-		require(holds_only((unsigned char *)blocks[i], 100, 0));
+		require(all_bytes_are(blocks[i], 100, 0));
 		tlsf_free(blocks[i]);
 	}
 	destroy_memory_pool(buffer);

@@ -4,14 +4,20 @@ check_PROGRAMS += \
 	tests/debug/access \
 	tests/debug/checked \
 	tests/debug/correct \
-	tests/debug/misuse
-debug_scripts = tests/debug/correct.sh tests/debug/misuse.sh
+	tests/debug/misuse \
+	tests/debug/preloaded \
+	tests/debug/reloaded
+debug_scripts = \
+	tests/debug/correct.sh \
+	tests/debug/misuse.sh \
+	tests/debug/preloaded.sh
 TESTS += tests/debug/checked tests/debug/correct $(debug_scripts)
 EXTRA_DIST += $(debug_scripts) \
 	tests/debug/.clang-tidy \
 	tests/debug/asan.sh \
 	tests/debug/misuse.txt \
 	tests/debug/valgrind.sh
+dist_man_MANS += man/tlsf-debug.7
 
 debug_test_flags = -no-install -pthread
 debug_heap = tests/debug/heap.c tests/debug/heap.h
@@ -28,10 +34,13 @@ tests_debug_correct_LDFLAGS = $(debug_test_flags)
 tests_debug_misuse_SOURCES = tests/debug/misuse.c $(debug_heap)
 tests_debug_misuse_LDADD = lib/libtlsf.la
 tests_debug_misuse_LDFLAGS = $(debug_test_flags)
+tests_debug_preloaded_CFLAGS = $(AM_CFLAGS) -fno-builtin
+tests_debug_preloaded_LDFLAGS = $(debug_test_flags)
+tests_debug_reloaded_LDADD = -ldl
 
 .PHONY: check-asan check-valgrind
 check-asan:
 	$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/debug/asan.sh
 
-check-valgrind: all tests/debug/access tests/debug/correct
+check-valgrind: all tests/debug/access tests/debug/correct tests/debug/reloaded
 	$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/debug/valgrind.sh

@@ -198,6 +198,20 @@ static void overrun_kept(void)
 	overrun_by(SMALL - 3, 1);
 }
 
+/* Many programs close it on their way out. Only the preload keeps a copy. */
+static void overrun_no_stderr(void)
+{
+	overrun_kept();
+	close(STDERR_FILENO);
+}
+
+static void overrun_huge(void)
+{
+	char *ptr = victim(take(HUGE));
+
+	scribble(ptr + HUGE, 1);
+}
+
 /* It runs into the next block, and that is the one to be freed. */
 static void overrun_neighbour(void)
 {
@@ -258,6 +272,8 @@ const struct fault_case cases[] = {
 	{ "overrun-byte", overrun_byte },
 	{ "overrun-realloc", overrun_realloc },
 	{ "overrun-kept", overrun_kept },
+	{ "overrun-no-stderr", overrun_no_stderr },
+	{ "overrun-huge", overrun_huge },
 	{ "overrun-neighbour", overrun_neighbour },
 	{ "late-write-small", late_write_small },
 	{ "late-write-reused", late_write_reused },

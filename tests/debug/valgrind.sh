@@ -51,5 +51,22 @@ done
 
 check 'correct programs' memcheck "$programs/correct"
 TLSF_CHECK=1 check 'correct programs, checked' memcheck "$programs/correct"
+check 'a library loaded again' memcheck --errors-for-leak-kinds=none \
+	"$programs/reloaded" "$top_builddir/lib/.libs/libtlsf.so"
+
+# Memcheck's malloc wins over a preloaded one, unless it is told otherwise.
+preload=$top_builddir/preload/.libs/libtlsf-preload.so
+
+preload_runs() {
+	local report
+
+	report=$(TLSF_CHECK=1 memcheck --soname-synonyms=somalloc=nouserintercepts \
+		"$programs/access" malloc write_past_end 2>&1)
+	echo "$report"
+	grep -q 'tlsf: overrun' <<<"$report" && grep -q ': 0 errors' <<<"$report"
+}
+
+LD_PRELOAD=$preload try malloc read_after_free 'Invalid read' "$freed"
+LD_PRELOAD=$preload check 'the preload, left in place' preload_runs
 
 tap_done
