@@ -206,6 +206,14 @@ static void *checked_alloc(void *handle, size_t size, size_t align,
 			     flags & CALL_DEFAULT ? GUARD_OWNER_FLAG : 0));
 }
 
+/* Whether the carrier's header has the size that was cut for @block. */
+static bool carrier_suits(const struct guarded *block)
+{
+	size_t need = block_size_for(guard_extent(block, block->size));
+
+	return block_size(block->carrier) - need < BLOCK_MIN;
+}
+
 /* With no record, @ptr is a bad pointer, unless the pool is damaged. */
 static struct fault stranger_fault(const struct pool *pool, void *ptr)
 {
@@ -233,9 +241,7 @@ static struct fault admit(const struct pool *pool, void *ptr,
 	if (fault.kind)
 		return fault;
 	if (block_damage(pool, block->carrier) ||
-	    block_size(block->carrier) -
-			    block_size_for(guard_extent(block, block->size)) >=
-		    BLOCK_MIN)
+	    !carrier_suits(block))
 		fault.kind = TLSF_BAD_HEADER;
 	return fault;
 }
@@ -333,6 +339,8 @@ static struct fault checked_view(struct block *carrier, struct view *view)
 	view->ptr = block.ptr;
 	view->size = block.size;
 	view->used = block.state < GUARD_HELD;
+	if (block.carrier && !carrier_suits(&block))
+		return (struct fault){ TLSF_BAD_HEADER, block.ptr, block.size };
 	return tlsf_guard_verify(&block);
 }
 

@@ -133,25 +133,32 @@ EXPORT void tlsf_free(void *ptr)
 	serve_free(&call, ptr);
 }
 
-EXPORT void *tlsf_realloc(void *ptr, size_t size)
+HOT_INLINE void *realloc_in(void *handle, void *ptr, size_t size)
 {
-	const struct hooks *hooks;
+	const struct hooks *hooks = pool_hooks(pool_of(handle));
 	struct call call;
-	void *handle;
 
-	if (!size && ptr) {
-		tlsf_free(ptr);
-		return NULL;
-	}
-	if (!is_null_or_detoured(ptr))
-		handle = handle_of(ptr, TLSF_REALLOC_AFTER_FREE);
-	else if (ptr)
-		handle = handle_by_detour(ptr, TLSF_REALLOC_AFTER_FREE);
-	else
-		return tlsf_malloc(size);
-	hooks = pool_hooks(pool_of(handle));
 	if (hooks)
 		return hooks->ops->realloc(handle, ptr, size, 0, CALL_DEFAULT);
 	call = plain_call_begin(handle);
 	return serve_realloc(&call, ptr, size, 0, handle);
+}
+
+static NOINLINE void *realloc_unusual(void *ptr, size_t size)
+{
+	if (!ptr)
+		return tlsf_malloc(size);
+	if (size)
+		return realloc_in(
+			handle_by_detour(ptr, TLSF_REALLOC_AFTER_FREE), ptr,
+			size);
+	tlsf_free(ptr);
+	return NULL;
+}
+
+EXPORT void *tlsf_realloc(void *ptr, size_t size)
+{
+	if (is_null_or_detoured(ptr) || unlikely(!size))
+		return realloc_unusual(ptr, size);
+	return realloc_in(handle_of(ptr, TLSF_REALLOC_AFTER_FREE), ptr, size);
 }

@@ -82,8 +82,8 @@ static void entry_unbook(struct entry *entry)
 {
 	if (entry->state != ENTRY_BOOKED)
 		return;
-	memcheck_free(book, entry->span.start);
-	memcheck_show(entry->span.start - RED_ZONE,
+	memcheck_free(book, span_start(&entry->span));
+	memcheck_show(span_start(&entry->span) - RED_ZONE,
 		      entry->span.size + 2 * RED_ZONE);
 	entry->state = ENTRY_UNBOOKED;
 }
@@ -93,13 +93,14 @@ void tlsf_ledger_retire(struct entry *entry)
 	const struct span *span = &entry->span;
 
 	if (entry->state == ENTRY_UNBOOKED) {
-		tlsf_ledger_purge(span->start, span_end(span), entry->account);
+		tlsf_ledger_purge(span_start(span), span_end(span),
+				  entry->account);
 		if (!entry->account->dormant)
-			memcheck_hide(span->start, span->size);
+			memcheck_hide(span_start(span), span->size);
 	} else if (entry->account->dormant) {
 		entry_unbook(entry);
 	} else {
-		memcheck_free(book, span->start);
+		memcheck_free(book, span_start(span));
 	}
 }
 
@@ -132,8 +133,8 @@ void tlsf_ledger_purge(uintptr_t start, uintptr_t end,
 
 	/* A block at the very start is the one that holds the range. */
 	while ((entry = tlsf_spans_from(&blocks, at + 1)) &&
-	       entry->span.start < end) {
-		at = entry->span.start;
+	       span_start(&entry->span) < end) {
+		at = span_start(&entry->span);
 		if (entry->account != spared)
 			tlsf_ledger_close(entry->account);
 	}
@@ -149,8 +150,8 @@ void tlsf_ledger_claim(uintptr_t start, uintptr_t end)
 	if (entry && entry->state != ENTRY_HELD &&
 	    span_end(&entry->span) >= end)
 		entry_unbook(entry);
-	else if (entry &&
-		 (entry->span.start == start || span_end(&entry->span) > start))
+	else if (entry && (span_start(&entry->span) == start ||
+			   span_end(&entry->span) > start))
 		tlsf_ledger_close(entry->account);
 	tlsf_ledger_purge(start, end, NULL);
 }
@@ -171,11 +172,11 @@ void tlsf_ledger_mark_gaps(const struct account *account, uintptr_t start,
 	uintptr_t at = start;
 
 	while ((entry = tlsf_spans_from(&blocks, at)) &&
-	       entry->span.start < end) {
-		at = entry->span.start + 1;
+	       span_start(&entry->span) < end) {
+		at = span_start(&entry->span) + 1;
 		if (entry->account != account || entry->state == ENTRY_HELD)
 			continue;
-		mark_gap(account, start, entry->span.start);
+		mark_gap(account, start, span_start(&entry->span));
 		start = min_size(span_end(&entry->span), end);
 		at = max_size(at, start);
 	}
@@ -207,7 +208,7 @@ __attribute__((destructor(101))) static void ledger_settle(void)
 	while ((account = tlsf_spans_from(&pools, at))) {
 		bool open = account_is_open(account);
 
-		at = account->span.start + 1;
+		at = span_start(&account->span) + 1;
 		TAILQ_FOREACH(entry, &account->live, peers) {
 			if (!open)
 				entry_unbook(entry);

@@ -41,7 +41,7 @@ struct account {
 
 static inline struct pool *account_pool(const struct account *account)
 {
-	return (struct pool *)account->span.start;
+	return (struct pool *)span_start(&account->span);
 }
 
 /* The account of @pool, opened if there is none. */

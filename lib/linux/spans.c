@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 
 #include "../pool.h"
-#include "memcheck.h"
 #include "report.h"
 #include "spans.h"
 
@@ -41,20 +40,20 @@ static struct span *node_get(struct spans *spans)
 	node = tlsf_map_scratch(size);
 	for (size_t at = spans->node_size; at < size; at += spans->node_size)
 		node_put(spans, (struct span *)block_at(node, at));
-	memcheck_hide((uintptr_t)node, size);
 	return node;
 }
 
 static bool outranks(const struct span *span, const struct span *other)
 {
-	return seal_mix(seal_mix(0, span->start), 0) >
-	       seal_mix(seal_mix(0, other->start), 0);
+	return seal_mix(seal_mix(0, span_start(span)), 0) >
+	       seal_mix(seal_mix(0, span_start(other)), 0);
 }
 
 /* The link in @from that leads towards @span. */
 static struct span **link_towards(struct span *from, const struct span *span)
 {
-	return span->start < from->start ? &from->lower : &from->higher;
+	return span_start(span) < span_start(from) ? &from->lower :
+						     &from->higher;
 }
 
 void *tlsf_spans_add(struct spans *spans, uintptr_t start, size_t size)
@@ -64,14 +63,14 @@ void *tlsf_spans_add(struct spans *spans, uintptr_t start, size_t size)
 	struct span **lower = &span->lower;
 	struct span **higher = &span->higher;
 
-	span->start = start;
+	span->key = ~start;
 	span->size = size;
 	while (*link && outranks(*link, span))
 		link = link_towards(*link, span);
 
 	/* The subtree that it replaces is parted into its two children. */
 	for (struct span *at = *link; at;) {
-		struct span ***side = at->start < start ? &lower : &higher;
+		struct span ***side = span_start(at) < start ? &lower : &higher;
 
 		**side = at;
 		*side = link_towards(at, span);
@@ -107,7 +106,7 @@ void *tlsf_spans_from(const struct spans *spans, uintptr_t address)
 	struct span *found = NULL;
 
 	for (struct span *at = spans->root; at;) {
-		if (at->start >= address)
+		if (span_start(at) >= address)
 			found = at;
 		at = at == found ? at->lower : at->higher;
 	}
@@ -119,7 +118,7 @@ void *tlsf_spans_up_to(const struct spans *spans, uintptr_t address)
 	struct span *found = NULL;
 
 	for (struct span *at = spans->root; at;) {
-		if (at->start <= address)
+		if (span_start(at) <= address)
 			found = at;
 		at = at == found ? at->higher : at->lower;
 	}

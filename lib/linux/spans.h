@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Sets of address ranges, ordered by where they start. Nodes are mapped, since
- * malloc may be a pool's, and hidden, so that Memcheck takes none of their
- * addresses for a pointer that keeps a block alive. The caller locks.
+ * malloc may be a pool's. The caller locks.
  */
 #ifndef TLSF_LINUX_SPANS_H
 #define TLSF_LINUX_SPANS_H
@@ -13,7 +12,7 @@
 struct span {
 	struct span *lower;
 	struct span *higher;
-	uintptr_t start;
+	uintptr_t key; /* Inverted, or it would keep a leaked block alive. */
 	size_t size;
 };
 
@@ -23,9 +22,14 @@ struct spans {
 	struct span *spare;
 };
 
+static inline uintptr_t span_start(const struct span *span)
+{
+	return ~span->key;
+}
+
 static inline uintptr_t span_end(const struct span *span)
 {
-	return span->start + span->size;
+	return span_start(span) + span->size;
 }
 
 /* Returns a zeroed node. No span may have this @start yet. */
@@ -42,7 +46,7 @@ static inline void *spans_at(const struct spans *spans, uintptr_t address)
 {
 	struct span *span = tlsf_spans_from(spans, address);
 
-	return span && span->start == address ? span : NULL;
+	return span && span_start(span) == address ? span : NULL;
 }
 
 /* Maps @size bytes, or stops the program. */

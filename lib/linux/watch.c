@@ -58,7 +58,7 @@ static void account_evict(struct account *account, size_t most)
 {
 	while (account->held_bytes > most) {
 		struct entry *oldest = TAILQ_FIRST(&account->held);
-		struct block *block = (struct block *)oldest->span.start;
+		struct block *block = (struct block *)span_start(&oldest->span);
 
 		account->held_bytes -= oldest->span.size;
 		tlsf_ledger_remove(oldest);
@@ -231,7 +231,7 @@ static void shadow_save(struct shadow *shadow, const struct span *span)
 			       tlsf_map_scratch(span->size) :
 			       shadow->small;
 	shadow->whole =
-		memcheck_get_bits(span->start, shadow->bits, span->size);
+		memcheck_get_bits(span_start(span), shadow->bits, span->size);
 }
 
 static void shadow_restore(struct shadow *shadow, void *ptr, size_t size)
@@ -248,7 +248,7 @@ static void shadow_restore(struct shadow *shadow, void *ptr, size_t size)
 /* Pools nested in an unbooked block live on, unless the block has moved. */
 static void rebook_nest(const struct entry *old, void *ptr, size_t size)
 {
-	uintptr_t start = old->span.start;
+	uintptr_t start = span_start(&old->span);
 	size_t kept =
 		(uintptr_t)ptr == start ? min_size(size, old->span.size) : 0;
 
@@ -281,7 +281,7 @@ static void *realloc_entry(struct entry *entry, void *handle, size_t size,
 			   size_t align, unsigned int flags)
 {
 	const struct entry old = *entry;
-	void *ptr = (void *)old.span.start;
+	void *ptr = (void *)span_start(&old.span);
 	struct shadow shadow;
 	void *moved;
 

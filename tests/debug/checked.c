@@ -227,7 +227,7 @@ static void test_overrun_of_last_block(void)
 	start();
 	size = tlsf_pool_largest(pool);
 	ptr = malloc_ex(size, pool);
-	memset(ptr, 'p', size + 500);
+	memset(ptr, 'p', size + FRONT + 64);
 	require(!malloc_ex(SIZE, pool));
 	require(reported(TLSF_OVERRUN, ptr, size));
 }

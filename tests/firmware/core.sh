@@ -28,7 +28,8 @@ traps_on_double_free() {
 }
 
 target "$@"
-for test in "$top_srcdir"/tests/pool/core-*.c "$firmware"/host/{mini,heap}.c; do
+for test in "$top_srcdir"/tests/pool/core-*.c "$firmware"/host/{mini,heap}.c \
+	"$top_srcdir/tests/debug/checked.c"; do
 	sources=("$test")
 	[[ $test != *-random.c ]] || sources+=("$top_srcdir/tests/pool/model.c")
 	suite "$*" -DARENA_SIZE=32768 "${sources[@]}"
