@@ -240,8 +240,7 @@ static struct fault admit(const struct pool *pool, void *ptr,
 	fault = tlsf_guard_admit(block, pool, freed);
 	if (fault.kind)
 		return fault;
-	if (block_damage(pool, block->carrier) ||
-	    !carrier_suits(block))
+	if (block_damage(pool, block->carrier) || !carrier_suits(block))
 		fault.kind = TLSF_BAD_HEADER;
 	return fault;
 }

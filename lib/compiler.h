@@ -22,6 +22,23 @@
 #define HOT_INLINE static inline __attribute__((always_inline))
 #endif
 
+/*
+ * Where there is no compare-and-swap, as on Cortex-M0, Clang calls libatomic
+ * even to load or store a word, and bare metal has none.
+ */
+#if defined(__clang__) && __GCC_ATOMIC_POINTER_LOCK_FREE < 2
+#define __atomic_load_n(place, order)                              \
+	({                                                         \
+		__auto_type loaded =                               \
+			*(volatile __typeof__(*(place)) *)(place); \
+		__atomic_thread_fence(order);                      \
+		loaded;                                            \
+	})
+#define __atomic_store_n(place, value, order) \
+	(__atomic_thread_fence(order),        \
+	 (void)(*(volatile __typeof__(*(place)) *)(place) = (value)))
+#endif
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 #define WORD sizeof(size_t)
