@@ -189,7 +189,7 @@ static bool unmapping_may_help(size_t size)
 	missing = round_down(missing, UNIT_SIZE);
 	if (!missing)
 		return true;
-	probe = system_map_blocks(missing, 0);
+	probe = system_map_blocks(missing, 1);
 	if (probe)
 		system_unmap_blocks(probe, missing);
 	return probe;
