@@ -360,22 +360,33 @@ static void checked_destroy(void *handle)
 	call_unlock(&call);
 }
 
-static bool checked_pool_holds(void *handle, void *ptr)
+static bool pool_holds(void *handle, void *ptr)
 {
-	struct call call;
-	bool holds;
+	struct call call = call_begin(handle, CALL_DEFAULT);
+	bool holds = tlsf_area_of_block(call.pool, ptr);
 
-	if (!handle || !hooks_checks(pool_hooks(pool_of(handle))))
-		return false;
-	call = call_begin(handle, CALL_DEFAULT);
-	holds = tlsf_area_of_block(call.pool, ptr);
 	call_unlock(&call);
 	return holds;
+}
+
+/* Whether what looks like an owned block leads to a pool. */
+static bool owner_is_sound(const struct block *block)
+{
+	const struct pool *pool;
+
+	if (block_size(block) % BLOCK_ALIGN ||
+	    !platform_is_mapped(block_prev_footer(block_next(block))))
+		return false;
+	pool = pool_of(block_owner(block));
+	return pool && platform_is_mapped(pool) &&
+	       platform_is_mapped(&pool->areas) &&
+	       pool->seal == pool_seal(pool);
 }
 
 /* Trusts a header only where a checked default pool cannot judge @ptr. */
 static void *checked_handle_of(void *ptr, void *current, enum tlsf_misuse freed)
 {
+	bool judges = current && hooks_checks(pool_hooks(pool_of(current)));
 	struct guarded block;
 
 	if ((uintptr_t)ptr % BLOCK_ALIGN)
@@ -383,12 +394,12 @@ static void *checked_handle_of(void *ptr, void *current, enum tlsf_misuse freed)
 	block = tlsf_guard_read(ptr);
 	if (block.state == GUARD_LIVE && block.link != guard_owner(&block))
 		return guard_owner(&block);
-	if (block.state == GUARD_LIVE || checked_pool_holds(current, ptr))
+	if (block.state == GUARD_LIVE || (judges && pool_holds(current, ptr)))
 		return current;
 	if (block.state != GUARD_NONE || (!current && !block_is_used(ptr)))
 		platform_misuse(freed, ptr, block.size);
 	if (block_is_used(ptr) && block_is_owned(ptr) &&
-	    block_size(ptr) < BLOCK_LIMIT && !(block_size(ptr) % BLOCK_ALIGN))
+	    (!judges || owner_is_sound(ptr)))
 		return block_owner(ptr);
 	return current;
 }

@@ -49,6 +49,13 @@ static inline bool platform_check_if_asked(void *handle)
 	return false;
 }
 
+/* False if reading @address is known to fault. */
+static inline bool platform_is_mapped(const void *address)
+{
+	(void)address;
+	return true;
+}
+
 /* Unmaps the areas that the library mapped. Returns whether there were any. */
 static inline bool platform_unmap_areas(struct pool *pool)
 {

@@ -85,6 +85,11 @@ static inline bool platform_check_if_asked(void *handle)
 	return tlsf_checks_wanted() && !tlsf_pool_set_checked(handle);
 }
 
+static inline bool platform_is_mapped(const void *address)
+{
+	return tlsf_is_mapped(address);
+}
+
 static inline bool platform_unmap_areas(struct pool *pool)
 {
 	return tlsf_unmap_areas(pool);

@@ -283,6 +283,30 @@ static void test_walk(void)
 	require(reported(TLSF_WRITE_AFTER_FREE, ptr, SIZE));
 }
 
+/* The calls that take no pool must tell the two kinds of block apart. */
+static void test_beside_a_plain_pool(void)
+{
+	static char plain[4096];
+	struct tlsf_stats stats;
+	char *first, *second;
+
+	init_memory_pool(sizeof(plain), plain);
+	first = tlsf_malloc(100);
+	start();
+	tlsf_pool_set_default(pool);
+	second = tlsf_malloc(100);
+	first = tlsf_realloc(first, 200);
+	require(malloc_usable_size_ex(first, plain) >= 200);
+	tlsf_free(first);
+	tlsf_pool_set_default(plain);
+	tlsf_free(tlsf_realloc(second, SIZE));
+	tlsf_pool_set_default(NULL);
+	tlsf_pool_stats(plain, &stats);
+	require(!stats.blocks && !tlsf_pool_check(plain));
+	tlsf_pool_stats(pool, &stats);
+	require(!stats.blocks && !tlsf_pool_check(pool) && !last.count);
+}
+
 int main(void)
 {
 	tap_run("only an empty pool can become checked", test_setting);
@@ -297,6 +321,7 @@ int main(void)
 	tap_run("a nested pool's block", test_nested_block);
 	tap_run("an overrun of the last block", test_overrun_of_last_block);
 	tap_run("a walk leaves the quarantine alone", test_walk);
+	tap_run("beside a plain pool", test_beside_a_plain_pool);
 	tap_run("random overruns", test_random_overruns);
 	return tap_done();
 }

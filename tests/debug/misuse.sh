@@ -52,6 +52,8 @@ try() {
 }
 
 while read -r name plain checked preloaded preloaded_checked; do
+	# On 32 bits both links of a free block lie before what was its start.
+	[[ $name != link-large || $(getconf LONG_BIT) = 64 ]] || preloaded=-
 	try pool "$plain" "$name" pool
 	try 'default pool' "$plain" "$name" default
 	try 'checked pool' "$checked" "$name" checked

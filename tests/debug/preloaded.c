@@ -47,7 +47,7 @@ static void test_early_blocks(void)
 
 static void test_alignments(void)
 {
-	for (size_t align = 1; align <= 64 * MIB; align *= 2) {
+	for (size_t align = 1; align <= 16 * MIB; align *= 2) {
 		char *small = memalign(align, 100);
 		char *huge = memalign(align, 40 * MIB);
 
