@@ -170,6 +170,30 @@ CASE(realloc_keeps_all_usable_bytes, .like_glibc = true,
 	}
 }
 
+/* A block that nearly fills a hole gets the rest of it too. */
+CASE(realloc_keeps_the_bytes_that_a_hole_added, .like_glibc = true)
+{
+	static void *holes[130], *blocks[3000];
+
+	for (size_t i = 0; i < ARRAY_SIZE(holes); i++) {
+		holes[i] = take(40 * KIB + 16 * i);
+		take(40 * KIB);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(holes); i++)
+		free(holes[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		blocks[i] = take(2 * KIB);
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+		size_t usable = malloc_usable_size(blocks[i]);
+		unsigned char colour = 1 + i % 255;
+
+		paint(blocks[i], usable, colour);
+		blocks[i] = realloc(blocks[i], 4 * KIB);
+		expect(is_painted(blocks[i], usable, usable, colour));
+		free(blocks[i]);
+	}
+}
+
 CASE(realloc_stays_put_from_half_the_usable_size_up, .settings = { "", PLAIN })
 {
 	for (const size_t *size = telling_sizes; *size; size++) {

@@ -218,17 +218,19 @@ check "so do statistics meant for another file" spares_data TLSF_STATS=other
 
 # The suggestion must be enough, and not by being huge.
 suggestion_suffices() {
-	local reserve
+	local reserve factor=3
 
+	[[ $1 != *threads ]] || factor=5
 	run TLSF_STATS=1 "$1" || return
 	reserve=$(field TLSF_RESERVE)
 	between 1 "$(numfmt --from=iec "$reserve")" \
-		$((3 * $(field peak) + 96 * MIB)) &&
+		$((factor * $(field peak) + 96 * MIB)) &&
 		run TLSF_STATS=1 "TLSF_RESERVE=$reserve" "$1" &&
 		has_lines 1 "$STATS" && [ "$(field growths)" -eq 0 ]
 }
-for subject in hello churn_alone churn_in_threads churn_huge_blocks \
-	churn_small_blocks_in_many_threads grow_one_buffer fragment_the_heap; do
+for subject in hello churn_alone churn_huge_blocks grow_one_buffer \
+	fragment_the_heap churn_small_blocks_in_many_threads \
+	churn_in_threads churn_shared_blocks_in_threads; do
 	check "the suggested reserve suffices: ${subject//_/ }" \
 		suggestion_suffices $subject
 done

@@ -113,7 +113,19 @@ CASE(churn_alone, .scripted = true)
 	churn(1);
 }
 
+static void churn_own_blocks(uint64_t seed)
+{
+	struct traffic own = traffic_create(300, 18);
+
+	traffic_run(&own, seed, 20000);
+}
+
 CASE(churn_in_threads, .scripted = true)
+{
+	run_threads(4, churn_own_blocks);
+}
+
+CASE(churn_shared_blocks_in_threads, .scripted = true)
 {
 	traffic = traffic_create(2000, 18);
 	run_threads(2, churn);
