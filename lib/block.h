@@ -127,6 +127,12 @@ static inline struct block *block_prev(const struct block *block)
 	return block_at(block, -*block_prev_footer(block));
 }
 
+/* Where the free block will start that @block becomes part of when freed. */
+static inline struct block *block_merged(struct block *block)
+{
+	return block_prev_is_free(block) ? block_prev(block) : block;
+}
+
 /* Leaves the next block's PREV_FREE to the caller. */
 static inline void block_mark_free(struct block *block, size_t size)
 {

@@ -40,6 +40,11 @@ static inline void pool_verify_prev(struct block *block)
 }
 #endif
 
+static inline size_t bitmap_bit(size_t position)
+{
+	return bit(position);
+}
+
 /* No list has class 0. */
 #define NO_CLASS 0
 

@@ -15,6 +15,9 @@ typedef uint32_t small_t;
 typedef uint8_t small_t;
 #endif
 
+#define POOL_KEEPS_TOP 1
+#define MAP_WORDS CLASS_WORDS
+
 struct pool {
 	/* The lists never use its next, which heads the deferred queue. */
 	struct block sentinel;
@@ -29,7 +32,7 @@ struct pool {
 	small_t seal;	 /* These let the checker trust the pointers here. */
 	small_t hooks_seal;
 	size_t peak;
-	size_t map[CLASS_WORDS];
+	size_t map[MAP_WORDS];
 	size_t capacity;
 	size_t failures;
 	struct area *areas;
