@@ -22,6 +22,8 @@ void request_choose_bin(struct request *request)
 		size = round_up(max_size(size, 1), request->align);
 	else if (size <= SLAB_MAX)
 		return;
+	else if (request->align > BLOCK_ALIGN) /* Once cached, it suits more. */
+		request->align = max_size(request->align, CACHE_LINE);
 
 	request->extra = cache_missed(bin_for(size));
 

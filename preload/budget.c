@@ -11,7 +11,7 @@
  * taking back multiplies it. So one repeat does not pin a large heap, and a
  * loop stops paying for faults after a few rounds.
  */
-#define CEILING_START (32 * MIB)
+#define CEILING_START (64 * MIB)
 #define CEILING_FACTOR 8
 
 /* Idleness is judged over one heap call for this many bytes earned. */
@@ -34,10 +34,16 @@ static struct {
 	size_t least_warm; /* Since calls was 0. */
 } budget;
 
-size_t budget_now(void)
+size_t budget_earned(void)
 {
 	return max_size(BUDGET_MIN + peek(budget.earned),
 			peek(settings.trim_threshold));
+}
+
+size_t budget_now(void)
+{
+	return max_size(budget_earned(), peek(usage.held) / 2 + BUDGET_MIN +
+						 peek(budget.earned));
 }
 
 static size_t resident(void)

@@ -17,7 +17,9 @@ struct usage {
 
 extern HIDDEN struct usage usage;
 
+/* What the program has earned, and a share of what it holds. */
 size_t budget_now(void);
+size_t budget_earned(void);
 
 /* Call before @size bytes that are not resident come into use. */
 void budget_note_fresh(size_t size);

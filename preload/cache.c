@@ -15,14 +15,14 @@
 
 /* The limit of a bin: while it only refills, and once it also overflows. */
 #define REFILL_BYTES SLAB_SIZE
-#define CHURN_BYTES (256 * KIB)
+#define CHURN_BYTES MIB
 #define CHURN_BLOCKS 2048
 
 /* What a thread may have for the second: this, and a share of the heap. */
 #define CHURN_FREE (512 * KIB)
-#define CHURN_SHARE 16
+#define CHURN_SHARE 8
 
-#define GRANT_MAX (4 * MIB)
+#define GRANT_MAX (16 * MIB)
 
 /* With a reserve or a limit, grants above this share an eighth of it. */
 #define GRANT_FREE (32 * KIB)

@@ -42,19 +42,18 @@ static inline void bin_push(struct bin *bin, struct object *object)
 static inline struct object *bin_unlink(struct bin *bin)
 {
 	struct object *object = bin->first;
+	struct object *next = object_next(object);
 
-	bin->first = object_next(object);
+	bin->first = next;
+	__builtin_prefetch(next, 1);
 	__atomic_signal_fence(__ATOMIC_RELEASE);
 	return object;
 }
 
 static inline void *bin_pop(struct bin *bin)
 {
-	struct object *object = bin_unlink(bin);
-
 	bin->room++;
-	__builtin_prefetch(bin->first, 1);
-	return object_hand_out(object);
+	return object_hand_out(bin_unlink(bin));
 }
 
 /* Arranges for caches to be emptied when their threads exit. */

@@ -20,7 +20,7 @@ struct huge_usage huge_usage;
  */
 bool huge_suits(size_t size, bool growing)
 {
-	size_t budget = budget_now();
+	size_t budget = budget_earned();
 
 	if (peek(settings.never_map_blocks))
 		return false;
