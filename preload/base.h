@@ -32,6 +32,9 @@
 /* So that the compiler reaches our variables without the GOT. */
 #define HIDDEN __attribute__((visibility("hidden")))
 
+/* For code that reads, or rewrites unchanged, what another thread writes. */
+#define RACES_ON_PURPOSE __attribute__((no_sanitize("thread")))
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define CACHE_LINE 64

@@ -32,7 +32,10 @@
 #define OWNER_PROBES 4
 
 struct cache no_cache;
-__thread struct thread this_thread = { .cache = &no_cache };
+
+/* GCC takes the model from the definition. */
+__thread struct thread this_thread
+	__attribute__((tls_model("initial-exec"))) = { .cache = &no_cache };
 
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -18,7 +18,7 @@ struct heap_info {
 };
 
 /* A busy heap is read as it is, and its slabs count as full. */
-static struct heap_info heap_info(struct heap *heap)
+static RACES_ON_PURPOSE struct heap_info heap_info(struct heap *heap)
 {
 	size_t unused = 0;
 	struct heap_info info;

@@ -29,13 +29,15 @@ static struct {
 /*
  * A reserve has to hold more than the peak: grains that fragmentation strands,
  * a hole for the largest block, the copies that mremap() spared this run, and
- * the slack of one heap more than happened to be needed.
+ * the slack of one heap more than happened to be needed. With threads, frees
+ * into the heap of a preempted one lie idle, and how many differs by the run.
  */
 static size_t reserve_mebibytes(void)
 {
 	size_t held = peek(usage.peak_held);
 	size_t parts[] = { held,
 			   held / 4,
+			   __libc_single_threaded ? 0 : held + held / 2,
 			   peek(stats.largest_block) / 2,
 			   peek(stats.largest_resized),
 			   peek(stats.largest_resized),
@@ -47,7 +49,7 @@ static size_t reserve_mebibytes(void)
 	return (size_t)(sum / MIB);
 }
 
-static void stats_measure(size_t pending)
+static RACES_ON_PURPOSE void stats_measure(size_t pending)
 {
 	size_t used = pending + peek(huge_usage.bytes);
 

@@ -119,7 +119,7 @@ bool system_purge(struct range range)
 	return purged;
 }
 
-void system_prefault(struct range range)
+RACES_ON_PURPOSE void system_prefault(struct range range)
 {
 	size_t page = system_page_size();
 
