@@ -73,6 +73,17 @@ static void test_join_between_used_blocks(void)
 	require_largest_exact(pool);
 }
 
+/* The table grows by more than the bridge between the two areas gives. */
+static void test_join_that_costs(void)
+{
+	void *pool = fresh_pool(FIRST);
+
+	add(pool, part(0), 2 * PART - 40);
+	add(pool, part(2), 2 * PART);
+	require(add_new_area(part(2) - 40, 40, pool) < 256);
+	require(tlsf_pool_largest(pool) > 3 * PART && is_intact(pool));
+}
+
 static void test_no_join_across_control(void)
 {
 	void *pool = arena + ARENA_SIZE / 2;
@@ -225,6 +236,7 @@ int main(void)
 		test_join_to_first_buffer);
 	tap_run("an area fits between full ones",
 		test_join_between_used_blocks);
+	tap_run("the gain is never negative", test_join_that_costs);
 	tap_run("no block spans the control block",
 		test_no_join_across_control);
 	tap_run("bad and overlapping areas change nothing", test_bad_areas);

@@ -274,6 +274,18 @@ static void test_deferred_before_failing(void)
 	require(malloc_ex(whole, pool) && !stats_of(pool).failures);
 }
 
+static void test_deferred_before_resize_fails(void)
+{
+	void *pool = fresh_pool(ARENA_SIZE);
+	void *block = malloc_ex(400, pool);
+	void *next = malloc_ex(400, pool);
+
+	exhaust(pool);
+	tlsf_pool_free_deferred(pool, next);
+	require(realloc_ex(block, 600, pool) == block);
+	require(!stats_of(pool).failures && is_intact(pool));
+}
+
 static void test_deferred_then_hooked(void)
 {
 	void *pool = fresh_pool(ARENA_SIZE);
@@ -323,6 +335,7 @@ int main(void)
 	tap_run("deferred frees go two to a call", test_deferred);
 	tap_run("they all go before a request fails",
 		test_deferred_before_failing);
+	tap_run("and before a resize does", test_deferred_before_resize_fails);
 	tap_run("they survive the setting of a hook",
 		test_deferred_then_hooked);
 	tap_run("a queued block counts as freed", test_deferred_misuse);

@@ -74,9 +74,9 @@ static void start_area_at(const void *start)
 	added->seal = area_seal(added);
 }
 
-static void shorten_table(void)
+static void resize_table(size_t classes)
 {
-	pool->classes = CLASS_FIRST + 1;
+	pool->classes = classes;
 	pool->seal = pool_seal(pool);
 }
 
@@ -88,7 +88,7 @@ static void test_area(void)
 	require_noticed(AREA, added->slack++);
 	require_noticed(AREA, added->mapped = true);
 	require_noticed(AREA, start_area_at(fence));
-	require_noticed(AREA, shorten_table());
+	require_noticed(AREA, resize_table(CLASS_FIRST + 1));
 }
 
 static void test_header(void)
@@ -101,6 +101,7 @@ static void test_header(void)
 	require_noticed(HEADER, block_set_prev_used(fence));
 	require_noticed(HEADER, *block_header(hole) |= BLOCK_USED);
 	require_noticed(HEADER, *block_header(hole) |= BLOCK_OWNED);
+	require_noticed(HEADER, resize_table(CLASS_COUNT));
 	require_noticed(HEADER, *block_header(area_marker(added)) = 0);
 }
 

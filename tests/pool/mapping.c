@@ -12,6 +12,7 @@ static volatile struct {
 	size_t mapped; /* Bytes, less those unmapped. */
 	size_t locked;
 	size_t largest_map;
+	void *place; /* Where to map next, if not NULL. */
 	bool munmap_fails;
 	bool mlock_fails;
 } kernel;
@@ -29,6 +30,10 @@ void *mmap(void *address, size_t size, int protection, int flags, int fd,
 
 	if (size > kernel.largest_map)
 		return (void *)(intptr_t)refuse();
+	if (kernel.place) {
+		address = kernel.place;
+		flags |= MAP_FIXED;
+	}
 	memory = mmap64(address, size, protection, flags, fd, offset);
 	if (memory != MAP_FAILED) {
 		kernel.maps++;
@@ -268,6 +273,7 @@ static void test_callers_pool(void)
 	require(!tlsf_pool_set_default(NULL));
 	destroy_memory_pool(pool);
 	require(!malloc_ex(1, pool) && !kernel.mapped);
+	require(add_new_area(pool + KIB / 2, KIB / 2, pool) == REFUSED);
 }
 
 static void test_full_pool(void)
@@ -283,17 +289,24 @@ static void test_full_pool(void)
 
 static void test_own_mappings_stay_apart(void)
 {
-	unsigned char *page = reserve(PAGE);
-	void *pool = create(0, 0, 0);
-	size_t size = kernel.mapped - PAGE;
+	static char pool[KIB];
+	unsigned char *below = map_guarded(4 * MIB);
+	unsigned char *own = below + MIB;
+	unsigned char *above;
 
-	require(tlsf_pool_remove_area(pool, (char *)pool + PAGE, size / 2));
-	open_pages(page, PAGE);
-	require(add_new_area(page, PAGE, pool) != REFUSED);
-	require(free_blocks(pool) == 2);
-	destroy_memory_pool(pool);
-	memset(page, 0, PAGE);
-	require(!munmap(page, PAGE) && !kernel.mapped);
+	require(tlsf_pool_init(pool, sizeof(pool)) != REFUSED);
+	require(!tlsf_pool_set_mmap(pool, 0, 0));
+	kernel.mapped = 0;
+	kernel.place = own;
+	free_ex(malloc_ex(MIB, pool), pool);
+	above = own + kernel.mapped;
+	require(add_new_area(below, MIB, pool) != REFUSED);
+	require(add_new_area(above, MIB, pool) != REFUSED);
+	require(tlsf_pool_largest(pool) < MIB + MIB / 2);
+	require(tlsf_pool_remove_area(pool, own, above - own) == -1);
+	destroy(pool);
+	memset(below, 0, MIB);
+	memset(above, 0, MIB);
 }
 
 static void test_trim(void)
@@ -366,7 +379,7 @@ int main(void)
 	run("growth under RLIMIT_AS", test_rlimit);
 	run("a caller's pool grows only when asked", test_callers_pool);
 	run("a full pool cannot be set up to grow", test_full_pool);
-	run("destroy leaves a caller's area mapped",
+	run("a caller's areas stay apart from the library's",
 	    test_own_mappings_stay_apart);
 	run("trim unmaps and purges, and keeps blocks", test_trim);
 	run("a failing munmap loses no memory", test_trim_refused);

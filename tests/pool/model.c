@@ -367,6 +367,7 @@ static void step_add(struct piece *piece)
 		return;
 	}
 	expect(!piece->added);
+	expect(gained <= piece->size + 2 * SLACK);
 	/* A small area may cost more, in a larger table, than it gives. */
 	expect(gained ? stats_now().free == before.free + gained :
 			stats_now().free <= before.free);
