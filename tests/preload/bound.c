@@ -23,14 +23,17 @@ static unsigned long worst;
 static unsigned long backlog_point;
 static struct batch backlog;
 
+/* The first call finds the heap busy, and moves this thread to another. */
 static void free_the_backlog(void)
 {
+	free(malloc(UNCACHED));
 	batch_shrink(&backlog, 0);
 }
 
 static void count(uintptr_t address)
 {
 	(void)address;
+	expect_le(executed, CEILING);
 	if (++executed == backlog_point) {
 		backlog_point = 0;
 		bystander_do(free_the_backlog);
@@ -142,7 +145,6 @@ static void expect_same_bound(void (*pattern)(size_t blocks), size_t blocks)
 	say("worst call: %lu instructions, then %lu\n", small, worst);
 	expect_le(50, small);
 	expect_le(worst, 5 * small);
-	expect_le(worst, CEILING);
 }
 
 #define BOUNDED .settings = { RESERVE(96M) }, .not_emulated = NO_STEPPING
