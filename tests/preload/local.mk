@@ -34,6 +34,7 @@ preload_tests = \
 	tests/preload/cases.sh \
 	tests/preload/settings.sh \
 	tests/preload/symbols.sh
+TESTS += $(preload_tests)
 EXTRA_DIST += $(preload_tests) \
 	tests/preload/.clang-tidy \
 	tests/preload/cross.sh \
