@@ -17,8 +17,11 @@ build() {
 }
 
 # Older run-times crash now and then where addresses are widely randomised.
+unrandomised=(setarch -R)
+setarch -R true 2>/dev/null || unrandomised=()
+
 run() {
-	setarch -R "$scratch/$1" "${@:2}" 2>&1
+	"${unrandomised[@]}" "$scratch/$1" "${@:2}" 2>&1
 }
 
 # finds HEAP CASE: the bad access is reported with the case's own frame.

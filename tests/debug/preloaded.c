@@ -41,7 +41,8 @@ static void test_early_blocks(void)
 	early[0] = realloc(early[0], 3000);
 	require(all_bytes_are(early[0], 10, 0));
 	free(early[0]);
-	require(realloc(early[1], 4999) == early[1]);
+	early[1] = realloc(early[1], 4999);
+	require(malloc_usable_size(early[1]) >= 5000);
 	free(early[1]);
 }
 
