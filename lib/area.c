@@ -14,6 +14,14 @@ static struct block *addition_low(const struct addition *add)
 			    first_block_from(add->start);
 }
 
+/* Where the new block starts once it is merged. */
+static struct block *addition_merged(const struct addition *add)
+{
+	struct block *low = addition_low(add);
+
+	return add->below ? block_merged(low) : low;
+}
+
 static struct block *addition_high(const struct addition *add)
 {
 	return add->above ? first_block_from(add->end) :
@@ -77,11 +85,9 @@ static bool addition_fits(const struct pool *pool, const struct addition *add)
 	table_size = table_block_size(table_classes_for(span));
 	if (largest && block_free_size(largest) >= 2 * table_size)
 		return true;
-	if (add->below && block_prev_is_free(low))
-		low = block_prev(low);
 	if (add->above && !block_is_used(high))
 		high = block_next(high);
-	return room_around(pool, low, high) >= table_size;
+	return room_around(pool, addition_merged(add), high) >= table_size;
 }
 
 struct area *tlsf_area_join(struct pool *pool, const struct addition *add)
@@ -118,13 +124,12 @@ static bool table_fits(const struct pool *pool, const struct block *home,
 	       table_block_size(classes);
 }
 
-/* Moves the table to an edge of @area, or failing that to where it fits. */
+/* Moves the table to an edge of @area, else to @home, else to where it fits. */
 static void table_move_aside(struct pool *pool, struct area *area,
-			     size_t classes)
+			     struct block *home, size_t classes)
 {
 	struct block *marker = area_marker(area);
 	struct block *first = area_first_block(pool, area);
-	struct block *home = pool->rest;
 	bool to_end = block_prev_is_free(marker) &&
 		      table_fits(pool, block_prev(marker), classes);
 
@@ -143,6 +148,7 @@ size_t tlsf_area_add(struct pool *pool, void *memory, size_t size, bool mapped)
 				.end = (uintptr_t)memory + size,
 				.mapped = mapped };
 	size_t free_before = pool_free_bytes(pool);
+	struct block *merged;
 	struct area *area;
 	size_t classes;
 	bool in_the_way;
@@ -161,10 +167,12 @@ size_t tlsf_area_add(struct pool *pool, void *memory, size_t size, bool mapped)
 	asan_claim(memory, size);
 	in_the_way = block_next(table_block(pool)) == addition_low(&add) ||
 		     table_block(pool) == addition_high(&add);
+	merged = addition_merged(&add);
 	area = tlsf_area_join(pool, &add);
 	classes = table_classes_for(area_span(pool, area));
 	if (in_the_way || classes > pool->classes)
-		table_move_aside(pool, area, max_size(classes, pool->classes));
+		table_move_aside(pool, area, merged,
+				 max_size(classes, pool->classes));
 	pool_count_taken(pool, 0);
 	watch(area_added, pool, add.start, add.end);
 

@@ -128,8 +128,8 @@ struct addition {
 };
 
 /*
- * Returns the joined area. The new block, merged, is left as the pool's rest,
- * and the table is left to the caller.
+ * Returns the joined area. The new block goes through pool_adopt(), and the
+ * table is left to the caller.
  */
 struct area *tlsf_area_join(struct pool *pool, const struct addition *add);
 

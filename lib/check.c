@@ -154,6 +154,7 @@ static int check_list(struct census *census, size_t index)
 		if (!census->listed_blocks ||
 		    !tlsf_area_of_block(pool, block) ||
 		    block->pprev != link || /* I6 */
+		    block_size(block) < BLOCK_MIN ||
 		    class_of(block_size(block)) != index)
 			return TLSF_DAMAGED_LINK;
 		census->fault.ptr = *link;
@@ -180,17 +181,17 @@ static int check_lists(struct census *census)
 /* I5 */
 static int check_bitmaps(const struct pool *pool)
 {
-	size_t map[CLASS_WORDS] = { 0 };
-	size_t top = pool->top & 1;
+	size_t map[MAP_WORDS] = { 0 };
+	size_t top = POOL_KEEPS_TOP ? pool->top & 1 : 0;
 
 	for (size_t index = CLASS_FIRST; index < pool->classes; index++) {
 		if (pool->heads[index] != &pool->sentinel)
-			map[index / WORD_BITS] |= bit(index % WORD_BITS);
+			map[index / WORD_BITS] |= bitmap_bit(index % WORD_BITS);
 	}
-	for (size_t word = 0; word < CLASS_WORDS; word++) {
+	for (size_t word = 0; word < MAP_WORDS; word++) {
 		if (map[word] != pool->map[word])
 			return TLSF_DAMAGED_BITMAP;
-		if (word && map[word])
+		if (POOL_KEEPS_TOP && word && map[word])
 			top |= bit(word);
 	}
 	return top == pool->top ? TLSF_INTACT : TLSF_DAMAGED_BITMAP;

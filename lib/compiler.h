@@ -61,7 +61,10 @@ static inline size_t lowest_bit(size_t bits)
 /* @bits is not 0. */
 static inline size_t highest_bit(size_t bits)
 {
-	return (unsigned int)__builtin_clzl(bits) ^ (WORD_BITS - 1);
+	size_t zeros = (unsigned int)__builtin_clzl(bits);
+
+	/* Equal, but GCC folds only the one on x86-64 and the other on Arm. */
+	return WORD_BITS == 64 ? zeros ^ 63 : WORD_BITS - 1 - zeros;
 }
 
 static inline bool is_power_of_two(size_t value)

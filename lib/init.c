@@ -32,7 +32,7 @@ EXPORT size_t tlsf_pool_init(void *handle, size_t size)
 	pool_set_table(pool, block_at(first, room), classes);
 	pool_clear_heads(pool, CLASS_FIRST);
 	block_mark_free(first, room);
-	rest_set(pool, first, room);
+	rest_replace(pool, first, room);
 	block_set_word(table_block(pool),
 		       table_size | BLOCK_USED | BLOCK_PREV_FREE);
 	block_mark_end(marker, false);

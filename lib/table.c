@@ -4,6 +4,17 @@
 #include "core.h"
 #include "table.h"
 
+/* pool_adopt() may have left the head of list @index there for now. */
+static void list_refile_head(struct pool *pool, size_t index)
+{
+	struct block *block = pool->heads[index];
+
+	if (block == &pool->sentinel)
+		return;
+	list_remove(pool, block);
+	list_insert(pool, block, block_free_size(block));
+}
+
 void tlsf_table_copy(struct pool *pool, void *table, size_t classes)
 {
 	size_t kept = min_size(pool->classes, classes);
@@ -13,6 +24,7 @@ void tlsf_table_copy(struct pool *pool, void *table, size_t classes)
 	pool_clear_heads(pool, kept);
 	for (size_t index = CLASS_FIRST; index < kept; index++)
 		pool->heads[index]->pprev = &pool->heads[index];
+	list_refile_head(pool, kept - 1);
 	pool->seal = pool_seal(pool);
 }
 
