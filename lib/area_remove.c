@@ -56,6 +56,7 @@ static bool table_unpark(struct pool *pool)
 	    block_free_size(home) < table_block_size(table_classes_for(span)))
 		return false;
 	tlsf_table_move(pool, NULL, home, true, table_classes_for(span));
+	pool_count_taken(pool, 0);
 	return true;
 }
 

@@ -43,7 +43,9 @@ static size_t area_size_for(const struct pool *pool, size_t request,
 {
 	size_t size = block_size_for(request) + align_slack(align) +
 		      AREA_OVERHEAD + BLOCK_MIN;
-	size_t classes = table_classes_for(min_size(size, BLOCK_LIMIT / 2) * 2);
+	/* Once joined to the other areas, it may span them all. */
+	size_t half = min_size(size / 2 + pool->capacity / 2, BLOCK_LIMIT / 4);
+	size_t classes = table_classes_for(4 * half);
 
 	return size + table_block_size(max_size(classes, pool->classes));
 }
@@ -117,9 +119,8 @@ static void hooked_defer(void *handle, void *ptr)
 	struct pool *pool = pool_of(handle);
 	struct block *block = ptr;
 
-	/* On 32 bits data may look like the mark, so reclaim() judges. */
-	if (!block_is_used(block) ||
-	    (WORD_BITS == 64 && block->pprev == deferred_mark(block))) {
+	/* A mark may be data, or an earlier pool's, so reclaim() judges. */
+	if (!block_is_used(block)) {
 		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
 		return;
 	}

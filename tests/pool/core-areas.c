@@ -228,6 +228,21 @@ static void test_remove_needs_room(void)
 	require(layout_of(pool) == layout);
 }
 
+/* At some fill, the table's new block is padded beyond its old one. */
+static void test_remove_moves_table(void)
+{
+	for (size_t spare = 0; spare < 256; spare += HEADER) {
+		void *pool = fresh_pool(3000);
+
+		add(pool, arena + 3000, 64);
+		require(malloc_ex(tlsf_pool_largest(pool) - spare, pool));
+		tlsf_pool_reset_peak(pool);
+		tlsf_pool_remove_area(pool, arena + 3000, 64);
+		require(get_max_size(pool) >= get_used_size(pool));
+		require(is_intact(pool));
+	}
+}
+
 int main(void)
 {
 	tap_run("a small pool uses all of a large area", test_separate_area);
@@ -246,5 +261,7 @@ int main(void)
 	tap_run("a refused removal changes nothing", test_remove_refused);
 	tap_run("an area stays if the pool needs it for its table",
 		test_remove_needs_room);
+	tap_run("a removal keeps the peak above the use",
+		test_remove_moves_table);
 	return tap_done();
 }

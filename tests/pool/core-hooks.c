@@ -185,6 +185,36 @@ static void test_growth_suffices(void)
 	}
 }
 
+#define GAP (ARENA_SIZE / 8)
+
+static void *grow_into_gap(size_t *size, void *gap)
+{
+	if (*size > GAP)
+		return NULL;
+	*size = GAP;
+	seen.grows++;
+	return gap;
+}
+
+/* The joined area needs a larger table than any of its parts. */
+static void test_growth_joins(void)
+{
+	const size_t side = (ARENA_SIZE - 1100 - GAP) / 2;
+	unsigned char *gap = arena + 1100 + side;
+
+	for (size_t size = GAP;; size -= 2 * HEADER) {
+		void *pool = hooked_pool(1024);
+
+		require(!tlsf_pool_set_grow(pool, grow_into_gap, gap));
+		require(add_new_area(gap + GAP, side, pool) != REFUSED);
+		require(add_new_area(gap - side, side, pool) != REFUSED);
+		exhaust(pool);
+		if (malloc_ex(size, pool))
+			return;
+		require(size && !seen.grows);
+	}
+}
+
 static void test_growth_fails(void)
 {
 	void *const useless[] = { NULL, arena + 512 };
@@ -297,6 +327,16 @@ static void test_deferred_then_hooked(void)
 	require(!stats_of(pool).blocks && is_intact(pool));
 }
 
+static void test_deferred_then_fresh(void)
+{
+	void *pool = fresh_pool(ARENA_SIZE);
+
+	defer_blocks(pool, 3);
+	require(tlsf_pool_init(pool, ARENA_SIZE) != REFUSED);
+	defer_blocks(pool, 3);
+	require(tlsf_pool_reclaim(pool, SIZE_MAX) == 3 && is_intact(pool));
+}
+
 static void test_deferred_misuse(void)
 {
 	void *pool = hooked_pool(ARENA_SIZE);
@@ -329,6 +369,7 @@ int main(void)
 	tap_run("the failure hook hears each size", test_failure_hook);
 	tap_run("the size asked of the grow hook is enough",
 		test_growth_suffices);
+	tap_run("also if that area joins two others", test_growth_joins);
 	tap_run("a useless area from it changes nothing", test_growth_fails);
 	tap_run("the misuse hook hears of freed blocks, merged or not",
 		test_misuse_hook);
@@ -338,6 +379,8 @@ int main(void)
 	tap_run("and before a resize does", test_deferred_before_resize_fails);
 	tap_run("they survive the setting of a hook",
 		test_deferred_then_hooked);
+	tap_run("a fresh pool forgets those of the last",
+		test_deferred_then_fresh);
 	tap_run("a queued block counts as freed", test_deferred_misuse);
 	return tap_done();
 }
