@@ -13,9 +13,11 @@ AM_TESTS_ENVIRONMENT = \
 noinst_HEADERS += tests/random.h tests/tap.h
 EXTRA_DIST += tests/tap.sh
 
+include tests/bound/local.mk
 include tests/compare/local.mk
 include tests/debug/local.mk
 include tests/firmware/local.mk
+include tests/fuzz/local.mk
 include tests/pool/local.mk
 include tests/preload/local.mk
 include tests/programs/local.mk

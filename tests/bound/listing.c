@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "listing.h"
+
+/* What the lines so far say about the instructions that follow. */
+struct reader {
+	struct listing listing;
+	void (*decode)(struct instruction *instruction, const char *mnemonic,
+		       const char *operands);
+	const char *function;
+	const char *source;
+};
+
+bool matches(const char *text, const char *pattern)
+{
+	return !fnmatch(pattern, text, FNM_EXTMATCH);
+}
+
+static void *allocated(void *memory)
+{
+	if (!memory)
+		err(2, NULL);
+	return memory;
+}
+
+static char *copy_until(const char *text, const char *stops)
+{
+	return allocated(strndup(text, strcspn(text, stops)));
+}
+
+static void read_instruction(struct reader *reader, const char *line)
+{
+	struct listing *listing = &reader->listing;
+	struct instruction instruction = {
+		.address = strtoul(line, NULL, 16),
+		.function = reader->function,
+		.source = reader->source,
+		.text = copy_until(strchr(line, '\t') + 1, ""),
+	};
+	char mnemonic[32];
+	int length;
+
+	if (!reader->decode)
+		errx(2, "the listing is of neither x86-64 nor Thumb code");
+	if (sscanf(instruction.text, "%31s %n", mnemonic, &length) != 1)
+		errx(2, "no instruction in \"%s\"", line);
+	reader->decode(&instruction, mnemonic, instruction.text + length);
+	listing->instructions = allocated(reallocarray(listing->instructions,
+						       listing->count + 1,
+						       sizeof(instruction)));
+	listing->instructions[listing->count++] = instruction;
+}
+
+static void read_line(struct reader *reader, const char *line)
+{
+	if (matches(line, "*( )+([0-9a-f]):\t*")) {
+		read_instruction(reader, line);
+	} else if (matches(line, "+([0-9a-f]) <*>:")) {
+		reader->function = copy_until(strchr(line, '<') + 1, ">");
+		reader->source = "";
+	} else if (matches(line, "*:[0-9]*")) {
+		reader->source = copy_until(basename(line), " ");
+	} else if (matches(line, "* file format elf64-x86-64")) {
+		reader->decode = decode_x86;
+	} else if (matches(line, "* file format elf32-littlearm")) {
+		reader->decode = decode_thumb;
+	}
+}
+
+struct listing listing_read(FILE *input)
+{
+	static struct reader reader = { .function = "", .source = "" };
+	char *line = NULL;
+	size_t size = 0;
+
+	while (getline(&line, &size, input) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		read_line(&reader, line);
+	}
+	free(line);
+	return reader.listing;
+}

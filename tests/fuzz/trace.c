@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+/* The trace reader: any bytes are safe, and what it accepts can be replayed. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../bench/trace/reader.h"
+#include "fuzz.h"
+
+#define HEADER_SIZE (TRACE_MAGIC_SIZE + 1)
+#define END_SIZE 5
+#define MOST_RECORDS (1 << 14) /* What a count of two bytes holds. */
+
+static bool has_field(const struct call *call, enum record_field field)
+{
+	return record_fields(call->kind) & 1u << field;
+}
+
+/* A replay frees and resizes only blocks that it has, and loses none. */
+static void check_script(const struct script *script)
+{
+	bool *held = calloc(script->slots + 1, sizeof(*held));
+
+	assert(held && script->peak_blocks <= script->slots);
+	for (size_t i = 0; i < script->count; i++) {
+		const struct call *call = &script->calls[i];
+
+		assert(call->kind < RECORD_KINDS);
+		assert(call->shift <= script->largest_shift);
+		if (call->kind == RECORD_POOL)
+			memset(held, 0, script->slots);
+		if (call->kind < RECORD_MALLOC)
+			continue;
+		assert(call->slot < script->slots);
+		assert(held[call->slot] == has_field(call, FIELD_OLD));
+		held[call->slot] = has_field(call, FIELD_NEW);
+		assert(!call->size == !held[call->slot]);
+		assert(call->size <= 1 || call->size <= script->peak_bytes);
+	}
+	assert(script->largest_shift <= TRACE_SHIFT_MAX);
+	free(held);
+}
+
+static void check_process(const struct trace *trace,
+			  const struct process *process)
+{
+	struct pools pools;
+
+	assert(memchr(process->name, '\0', sizeof(process->name)));
+	for (const char *c = process->name; *c; c++)
+		assert(!iscntrl((unsigned char)*c));
+	if (trace_pools(trace, process, &pools) == TRACE_OK) {
+		for (size_t i = 0; i < pools.count; i++) {
+			const struct pool *pool = &pools.pool[i];
+
+			assert(pool->inherited <= pool->script.count);
+			check_script(&pool->script);
+		}
+	}
+	pools_release(&pools);
+}
+
+static bool check_file(const uint8_t *data, size_t size)
+{
+	struct trace trace;
+	bool accepted = trace_parse(&trace, data, size) == TRACE_OK;
+
+	for (size_t i = 0; accepted && i < trace.process_count; i++)
+		check_process(&trace, &trace.processes[i]);
+	trace_release(&trace);
+	if (accepted) {
+		enum trace_error cut = trace_parse(&trace, data, size - 1);
+
+		assert(cut == TRACE_TRUNCATED);
+		trace_release(&trace);
+	}
+	return accepted;
+}
+
+/*
+ * Few mutations leave the end record's count right. So this keeps the records
+ * that parse, and ends them properly.
+ */
+static void check_mended(uint8_t *file, size_t size)
+{
+	struct trace trace;
+	size_t records;
+
+	trace_parse(&trace, file, size);
+	size = trace.offset;
+	records = trace.process_count;
+	for (size_t i = 0; i < trace.process_count; i++)
+		records += trace.processes[i].records;
+	trace_release(&trace);
+
+	/* The reader does not say how many switches there were. */
+	for (; records < size && records < MOST_RECORDS; records++) {
+		uint8_t end[END_SIZE] = { RECORD_END, records | 0x80,
+					  records >> 7 };
+
+		memcpy(file + size, end, sizeof(end));
+		if (check_file(file, size + sizeof(end)))
+			break;
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	uint8_t *file = malloc(HEADER_SIZE + size + END_SIZE);
+
+	assert(file);
+	check_file(data, size);
+	memcpy(file, TRACE_MAGIC, sizeof(TRACE_MAGIC));
+	file[TRACE_MAGIC_SIZE] = TRACE_VERSION;
+	memcpy(file + HEADER_SIZE, data, size);
+	check_file(file, HEADER_SIZE + size);
+	check_mended(file, HEADER_SIZE + size);
+	free(file);
+	return 0;
+}
