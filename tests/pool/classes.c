@@ -22,9 +22,19 @@ static void class_advance(struct class *class)
 		class->width *= 2;
 }
 
-#define for_each_class(class, limit)                     \
-	for (struct class class = { 0, 0, CLASS_GRAIN }; \
-	     (class).start < (limit); class_advance(&(class)))
+/* The class of the smallest block. */
+static struct class class_first(void)
+{
+	struct class class = { 0, 0, CLASS_GRAIN };
+
+	while (class.start + class.width <= BLOCK_MIN)
+		class_advance(&class);
+	return class;
+}
+
+#define for_each_class(class, limit)                                      \
+	for (struct class class = class_first(); (class).start < (limit); \
+	     class_advance(&(class)))
 
 /* A block's size is a whole number of words. */
 static void test_every_size(void)

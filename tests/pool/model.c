@@ -12,6 +12,7 @@
 #define SLOTS 64
 #define PIECES 8
 #define WORD sizeof(size_t)
+#define CLASSES_PER_POWER (WORD == 8 ? 32 : 4)
 #define FOREIGN 0xa5 /* Fills the pieces that are not the pool's. */
 
 /* More than the padding of a block, or the record of an area. */
@@ -503,7 +504,8 @@ static struct survey verify(void)
 
 	/* Only a block of its own class can hide the biggest. */
 	expect(largest <= survey.biggest);
-	expect(survey.biggest - largest <= survey.biggest / 8 + WORD);
+	expect(survey.biggest - largest <=
+	       survey.biggest / CLASSES_PER_POWER + WORD);
 	return survey;
 }
 
