@@ -15,8 +15,11 @@
 #define NOINLINE __attribute__((noinline))
 #define EXPORT __attribute__((visibility("default")))
 
-/* The hot paths are straight-line code, unless the build asks for size. */
-#ifdef __OPTIMIZE_SIZE__
+/*
+ * The hot paths are straight-line code, unless the build asks for size. Nor if
+ * it does not optimise: then inlining would take kilobytes of stack.
+ */
+#if defined(__OPTIMIZE_SIZE__) || !defined(__OPTIMIZE__)
 #define HOT_INLINE static inline
 #else
 #define HOT_INLINE static inline __attribute__((always_inline))
