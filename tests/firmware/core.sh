@@ -22,6 +22,14 @@ fails_without_lock() {
 		grep '^ok 1 ' "$scratch/raced" && ! grep '^ok 2 ' "$scratch/raced"
 }
 
+# Clang has ideas of its own about which accesses need libatomic.
+clang_needs_no_libatomic() {
+	mkdir "$scratch/clang" && cd "$scratch/clang" &&
+		clang "$@" -Os -Wall -Wextra -Werror -c "$lib"/*.c \
+			-isystem "/usr/lib/picolibc/$tools/include" &&
+		! "$tools-nm" -u ./*.o | grep -E '__(atomic|sync)_'
+}
+
 traps_on_double_free() {
 	image "$firmware/double-free.c" && ! emulate >"$scratch/said" &&
 		grep once "$scratch/said" && ! grep twice "$scratch/said"
@@ -42,4 +50,10 @@ if [ "$1" != powerpc ]; then
 	suite "$*" "$firmware/interrupts.c"
 	check "$*: the interrupt test fails with no lock" fails_without_lock
 fi
+case $1 in
+cortex-m0) clang=(--target=thumbv6m-none-eabi) ;;
+rv32im) clang=(--target=riscv32-none-elf -march=rv32im) ;;
+esac
+[ -z "${clang-}" ] || check "$*: Clang needs no libatomic either" \
+	clang_needs_no_libatomic "${clang[@]}"
 tap_done

@@ -14,7 +14,7 @@ picolibc_board() {
 	ldflags=(--oslib=semihost --crt0=semihost
 		"-Wl,--defsym=__flash=$1,--defsym=__flash_size=$2"
 		"-Wl,--defsym=__ram=$3,--defsym=__ram_size=$4"
-		"-Wl,--defsym=__stack_size=$5")
+		"-Wl,--defsym=__heap_end=$3+$4-$5")
 }
 
 # With a clock that counts instructions, interrupts come at repeatable points.

@@ -14,6 +14,14 @@ between() {
 		[ "$figure" -ge "$1" ] && [ "$figure" -le "$2" ]
 }
 
+# small_frames FLAG: removing an area is exempt, as it may copy the table.
+small_frames() {
+	target cortex-m3 "$1" -fstack-usage
+	library && grep -q malloc_ex "$objects/alloc.su" &&
+		awk '$2 > 256 && $1 !~ /area_remove/ { print; over = 1 }
+		     END { exit over }' FS='\t' "$objects"/*.su
+}
+
 check 'an 8 KiB pool holds 240 blocks of 24 bytes' between 240 256 blocks_in_8k
 check 'an 8 KiB pool holds 280 with TLSF_ALIGN=4' \
 	between 280 292 blocks_in_8k -DTLSF_ALIGN=4
@@ -21,4 +29,8 @@ check 'init, malloc_ex and free_ex add at most 2 KiB of code' \
 	between 256 2048 code_gained -DUSE_POOL
 check 'HeapInit, uMalloc and uFree add at most 2 KiB of code' \
 	between 256 2048 code_gained -DUSE_MINI
+for level in -O0 -Og -Os -O2; do
+	check "no function needs over 256 bytes of stack at $level" \
+		small_frames $level
+done
 tap_done
