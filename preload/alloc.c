@@ -15,20 +15,18 @@ void request_choose_bin(struct request *request)
 {
 	size_t size = request->size;
 
-	if (size > CACHED_MAX || request->align > CACHED_MAX || settings.plain)
+	if (size > CACHED_MAX || request->align > SLAB_MAX || settings.plain)
 		return;
-	/* Objects are aligned to any power of two that divides their size. */
-	if (max_size(size, request->align) <= SLAB_MAX)
-		size = round_up(max_size(size, 1), request->align);
-	else if (size <= SLAB_MAX)
-		return;
-	else if (request->align > BLOCK_ALIGN) /* Once cached, it suits more. */
-		request->align = max_size(request->align, CACHE_LINE);
 
+	/* Objects are aligned to any power of two that divides their size. */
+	if (size <= SLAB_MAX)
+		size = round_up(max_size(size, 1), request->align);
 	request->extra = cache_missed(bin_for(size));
+	if (size > SMALL_MAX && !cache_is_popular(bin_for(size)))
+		return;
 
 	/* Its neighbours will go to other threads, so share no line. */
-	if (this_thread.cache == &no_cache && size <= SLAB_MAX)
+	if (this_thread.cache == &no_cache)
 		size = round_up(size, CACHE_LINE);
 	request->bin = bin_for(size);
 	request->size = bin_size(request->bin);

@@ -4,7 +4,7 @@
  * first.
  *
  *   malloc.c -> cache.c ---> request.c -> slab.c --> span.c ---> region.c
- *               per thread,  finds a      to 1 KiB   TLSF, one   grains shared
+ *               per thread,  finds a      to 8 KiB   TLSF, one   grains shared
  *               no atomics   heap                    per heap    by all heaps
  *                               `-------> huge.c: a mapping of its own
  *
@@ -34,6 +34,9 @@
 
 /* For code that reads, or rewrites unchanged, what another thread writes. */
 #define RACES_ON_PURPOSE __attribute__((no_sanitize("thread")))
+
+/* Linked after the small variables, which then share a page: fewer faults. */
+#define LARGE __attribute__((section(".bss.large")))
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

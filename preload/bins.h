@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The sizes that threads cache: steps of 16 bytes up to 256, then eight to each
- * power of two. Up to SLAB_MAX they are cut from slabs, beyond it from the
- * pool.
+ * power of two. Up to SMALL_MAX they are cut from slabs, and up to SLAB_MAX
+ * once a thread has asked for the size often. Beyond that they are pool blocks.
  */
 #ifndef PRELOAD_BINS_H
 #define PRELOAD_BINS_H
@@ -10,12 +10,13 @@
 #include "base.h"
 
 #define BIN_STEP 16
-#define SLAB_MAX KIB
+#define SMALL_MAX KIB
+#define SLAB_MAX (8 * KIB)
 #define CACHED_MAX (32 * KIB)
 
 /* Bin 0 is for blocks that are never cached. */
 #define NO_BIN 0
-#define SLAB_BINS 33
+#define SLAB_BINS 57
 #define BINS 73
 
 /* All NO_BIN until bins_start(), which sends the first call the slow way. */

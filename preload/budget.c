@@ -67,14 +67,17 @@ static void budget_earn(size_t size)
 	poke(budget.earned, earned + min_size(size, excess(ceiling, earned)));
 }
 
-/* Growth to a new peak would have faulted with any budget. */
+/*
+ * Growth to a new peak would have faulted with any budget. The rest earns twice
+ * its size, since the next swing is seldom the same.
+ */
 void budget_note_fresh(size_t size)
 {
 	size_t again =
 		min_size(size, excess(peek(budget.peak_resident), resident()));
 
 	if (again)
-		budget_earn(again);
+		budget_earn(2 * min_size(again, BLOCK_LIMIT / 2));
 	raise_peak(&budget.peak_resident, resident() + size);
 }
 

@@ -50,7 +50,7 @@ static size_t shared_grants;
 static struct owner {
 	struct thread *thread;
 	struct cache *cache;
-} owners[OWNER_SLOTS];
+} owners[OWNER_SLOTS] LARGE;
 
 /* The slot that holds @thread, near where this thread's address hashes to. */
 static struct owner *owner_find(const struct thread *thread)
@@ -218,7 +218,10 @@ size_t cache_missed(size_t index)
 	if (!cache_ready())
 		return 0;
 	bin = thread_bin(index);
-	if (unlikely(bin->first))
+	if (bin->misses < POPULAR_MISSES)
+		bin->misses++;
+	if (unlikely(bin->first) ||
+	    (bin_size(index) > SMALL_MAX && !cache_is_popular(index)))
 		return 0;
 	bin_grow(bin, index);
 	bin->overflowed = false;

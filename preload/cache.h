@@ -13,6 +13,7 @@ struct bin {
 	uint32_t room; /* Blocks that it will still take. */
 	uint16_t limit;
 	bool overflowed; /* Since it last ran empty. */
+	uint8_t misses;	 /* Up to POPULAR_MISSES. */
 };
 
 struct cache {
@@ -27,6 +28,14 @@ extern HIDDEN struct cache no_cache;
 static inline struct bin *thread_bin(size_t bin)
 {
 	return &this_thread.cache->bins[bin];
+}
+
+/* A size asked for seldom is cut to measure, and costs no slab or rounding. */
+#define POPULAR_MISSES 8
+
+static inline bool cache_is_popular(size_t bin)
+{
+	return thread_bin(bin)->misses == POPULAR_MISSES;
 }
 
 /* The fences keep the stack whole for a signal handler or a forked child. */

@@ -11,8 +11,8 @@
 /* More than one, so that a backlog shrinks while frees keep coming. */
 #define DRAINS_PER_CALL 2
 
-struct heaps heaps;
-static struct heap first_heap;
+struct heaps heaps LARGE;
+static struct heap first_heap LARGE;
 
 static struct heap *heap_init(struct heap *heap, size_t id)
 {

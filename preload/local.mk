@@ -57,6 +57,7 @@ preload_libtlsf_preload_la_CFLAGS = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) \
 	-fno-builtin
 preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version -shared \
 	-Wl,--version-script=$(srcdir)/preload/preload.sym \
-	-Wl,-z,now -Wl,-z,nodelete
+	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,noseparate-code \
+	-Wl,--sort-section=name
 EXTRA_preload_libtlsf_preload_la_DEPENDENCIES = preload/preload.sym
 EXTRA_DIST += preload/preload.sym

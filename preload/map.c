@@ -3,10 +3,10 @@
 
 #include "system.h"
 
-struct leaf *map_root[ROOT_SLOTS];
+struct leaf *map_root[ROOT_SLOTS] LARGE;
 
 /* The first leaf is static, which saves every program a system call. */
-static struct leaf first_leaf;
+static struct leaf first_leaf LARGE;
 static bool first_leaf_taken;
 static struct leaf *spare_leaf;
 

@@ -20,7 +20,7 @@ static struct {
 	size_t folder_length; /* A "%p" in the working folder is only text. */
 	pid_t pid; /* Whose line is at offset: a child adds its own. */
 	off_t offset;
-} file;
+} file LARGE;
 
 /* What the program would not expect malloc to change. */
 struct caller {
@@ -99,7 +99,7 @@ bool output_set_file(const char *name)
 /* Static, to spare small stacks: only one thread writes at a time. */
 static const char *file_name(pid_t pid)
 {
-	static char name[PATH_MAX + 16];
+	static char name[PATH_MAX + 16] LARGE;
 	size_t length = 0;
 
 	for (size_t at = 0; file.pattern[at] && length < PATH_MAX; at++) {

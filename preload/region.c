@@ -17,7 +17,7 @@
 static struct {
 	size_t count; /* Slots ever used. */
 	struct region slots[REGIONS_MAX];
-} regions;
+} regions LARGE;
 
 static struct region *region_at(uintptr_t address)
 {
@@ -285,13 +285,14 @@ void region_give(struct range range)
 void region_make_room(size_t size)
 {
 	size_t peak = peek(usage.peak_held);
-	size_t rise = excess(peek(usage.held) + size +
-				     (size > peak / 3 ? peek(usage.warm) : 0),
-			     peak);
+	bool large = size > peak / 2;
+	size_t rise = excess(
+		peek(usage.held) + size + (large ? peek(usage.warm) : 0), peak);
 
 	budget_note_fresh(size);
 	if (rise >= PURGE_BATCH)
-		region_purge(peek(settings.trim_threshold),
+		region_purge(large ? peek(settings.trim_threshold) :
+				     budget_earned(),
 			     min_size(rise, size));
 }
 

@@ -49,7 +49,8 @@ static void *heap_grow_and_serve(struct heap *heap, struct request *request,
 {
 	bool grown =
 		wants_slab(request) ?
-			span_grow(heap, SLAB_SIZE, SLAB_SIZE, take) :
+			span_grow(heap, slab_length(request->size), SLAB_SIZE,
+				  take) :
 			span_grow(heap, request->size, request->align, take);
 
 	return grown ? heap_serve(heap, request) : NULL;

@@ -18,9 +18,9 @@ static bool resize_in_pool(void *ptr, const struct found *found, size_t size)
 	size_t bin = NO_BIN;
 	bool resized;
 
-	if (size <= CACHED_MAX && !settings.plain) {
-		if (size <= SLAB_MAX)
-			return false;
+	if (size <= SMALL_MAX && !settings.plain)
+		return false;
+	if (size > SLAB_MAX && size <= CACHED_MAX && !settings.plain) {
 		bin = bin_for(size);
 		size = bin_size(bin);
 	}

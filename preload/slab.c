@@ -3,15 +3,27 @@
 
 #include "span.h"
 
-/* The next block's header and tag take the end, so slabs tile exactly. */
-#define SLAB_USABLE (SLAB_SIZE - BLOCK_ALIGN)
-
 /* One call links no more new objects than this, to keep it short. */
 #define CARVE_OBJECTS 32
 #define CARVE_BYTES (4 * KIB)
 
 /* This many objects end on a cache line, so batches of them share none. */
 #define LINE_OBJECTS (CACHE_LINE / BIN_STEP)
+
+/* The next block's header and tag take the end, so slabs tile exactly. */
+static size_t slab_usable(size_t size)
+{
+	return slab_length(size) - BLOCK_ALIGN;
+}
+
+/* In every record of the slab, since free looks at only one. */
+static inline void slab_set_limit(struct slab *slab, uint32_t limit)
+{
+	poke(slab->limit, limit);
+	for (size_t at = SLAB_SIZE; at < slab_length(slab->size);
+	     at += SLAB_SIZE)
+		poke(map_slab(slab->start + at)->limit, limit);
+}
 
 static void ring_append(struct slab **ring, struct slab *slab)
 {
@@ -38,16 +50,23 @@ static void ring_remove(struct slab **ring, struct slab *slab)
 
 static struct slab *slab_create(struct heap *heap, size_t bin)
 {
-	struct object *memory = span_alloc(heap, SLAB_USABLE, SLAB_SIZE, NULL);
+	size_t size = bin_size(bin);
+	struct object *memory =
+		span_alloc(heap, slab_usable(size), SLAB_SIZE, NULL);
+	uintptr_t reciprocal = UINTPTR_MAX / size + 2;
+	size_t at = slab_length(size);
 	struct slab *slab;
 
 	if (!memory)
 		return NULL;
-	slab = map_slab((uintptr_t)memory);
-	slab->start = (uintptr_t)memory;
-	slab->size = (uint16_t)bin_size(bin);
-	slab->reciprocal = UINTPTR_MAX / slab->size + 2;
-	slab->bin = (uint16_t)bin;
+	do {
+		at -= SLAB_SIZE;
+		slab = map_slab((uintptr_t)memory + at);
+		slab->start = (uintptr_t)memory;
+		slab->reciprocal = reciprocal;
+		slab->size = (uint16_t)size;
+		slab->bin = (uint16_t)bin;
+	} while (at);
 	slab->heap_id = (uint16_t)heap->id;
 	slab->carved = 0;
 	slab->next = NULL;
@@ -62,7 +81,8 @@ static struct batch slab_carve(struct heap *heap, struct slab *slab,
 	uint32_t offset = slab->carved * size;
 	struct batch batch = { (struct object *)(slab->start + offset),
 			       min_size(most, CARVE_OBJECTS) };
-	uint32_t bytes = min_size(SLAB_USABLE - offset, CARVE_BYTES);
+	uint32_t bytes = min_size(slab_usable(size) - offset,
+				  max_size(size, CARVE_BYTES));
 	uint32_t state = peek(slab->state);
 	uintptr_t at = slab->start + offset;
 
@@ -75,12 +95,13 @@ static struct batch slab_carve(struct heap *heap, struct slab *slab,
 	object_link((struct object *)at, NULL);
 
 	slab->carved += batch.count;
-	poke(slab->limit, (uint32_t)(slab->carved * size * slab->reciprocal));
+	slab_set_limit(slab,
+		       (uint32_t)(slab->carved * size * slab->reciprocal));
 	while (!slab_swap_state(slab, &state,
 				state + (uint32_t)batch.count * STATE_OUT_ONE))
 		;
 	heap->carving[slab->bin] =
-		(slab->carved + 1u) * size > SLAB_USABLE ? NULL : slab;
+		(slab->carved + 1u) * size > slab_usable(size) ? NULL : slab;
 	return batch;
 }
 
@@ -100,10 +121,10 @@ static struct batch slab_take(struct heap *heap, struct slab *slab, size_t most)
 			batch.count = 1;
 			next = object_next(batch.first);
 		}
-	} while (!slab_swap_state(slab, &state,
-				  (state & ~STATE_HEAD) + state_head(next) +
-					  (uint32_t)batch.count *
-						  STATE_OUT_ONE));
+	} while (!slab_swap_state(
+		slab, &state,
+		(state & ~STATE_HEAD) + state_head(slab, next) +
+			(uint32_t)batch.count * STATE_OUT_ONE));
 	if (next)
 		object_link(batch.first, NULL);
 	else
@@ -116,7 +137,8 @@ struct batch slab_alloc(struct heap *heap, size_t bin, size_t most)
 	struct slab *slab = heap->partial[bin];
 
 	/* A thread's first objects are new, not neighbours of another's. */
-	if (slab && !(most == FIRST_BATCH && heap->carving[bin]))
+	if (slab && !(most == FIRST_BATCH && bin_size(bin) % CACHE_LINE &&
+		      heap->carving[bin]))
 		return slab_take(heap, slab, most);
 	slab = heap->carving[bin] ? heap->carving[bin] : slab_create(heap, bin);
 	if (!slab)
@@ -140,15 +162,16 @@ void slab_settle(struct heap *heap, struct slab *slab)
 		ring_remove(ring, slab);
 	if (heap->carving[slab->bin] == slab)
 		heap->carving[slab->bin] = NULL;
-	poke(slab->limit, 0);
+	slab_set_limit(slab, 0);
 	object_bury((struct object *)slab->start);
 	span_free(heap, block_of((void *)slab->start));
 }
 
 static size_t slab_unused(const struct slab *slab)
 {
-	return SLAB_SIZE - (peek(slab->state) & STATE_OUT) / STATE_OUT_ONE *
-				   (size_t)slab->size;
+	return slab_length(slab->size) - (peek(slab->state) & STATE_OUT) /
+						 STATE_OUT_ONE *
+						 (size_t)slab->size;
 }
 
 size_t slab_unused_bytes(const struct heap *heap)

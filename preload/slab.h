@@ -19,6 +19,14 @@
 #define STATE_OUT 0x7fff0000u
 #define STATE_PENDING 0x80000000u
 
+/* Long enough that little is left over, and short enough for STATE_HEAD. */
+static inline size_t slab_length(size_t size)
+{
+	if (size <= SMALL_MAX)
+		return SLAB_SIZE;
+	return size <= 2 * SMALL_MAX ? 2 * SLAB_SIZE : 4 * SLAB_SIZE;
+}
+
 /*
  * Whether @ptr is the start of an object that has been carved. The product is
  * the object's number times a small constant if the size divides the offset,
@@ -37,9 +45,10 @@ static inline struct object *slab_head(const struct slab *slab, uint32_t state)
 	return head ? (struct object *)(slab->start + head - 1) : NULL;
 }
 
-static inline uint32_t state_head(const struct object *object)
+static inline uint32_t state_head(const struct slab *slab,
+				  const struct object *object)
 {
-	return object ? (uintptr_t)object % SLAB_SIZE + 1 : 0;
+	return object ? (uint32_t)((uintptr_t)object - slab->start) + 1 : 0;
 }
 
 /* On failure, updates @state. */
@@ -55,14 +64,18 @@ static inline bool slab_swap_state(struct slab *slab, uint32_t *state,
 	return true;
 }
 
-static inline void slab_free(struct slab *slab, struct object *object)
+/* @record is the one for @object's address. A slab's state is in its first. */
+static inline void slab_free(struct slab *record, struct object *object)
 {
+	struct slab *slab = likely(slab_length(record->size) == SLAB_SIZE) ?
+				    record :
+				    map_slab(record->start);
 	uint32_t state = peek(slab->state);
 	uint32_t new_state;
 
 	do {
 		new_state = ((state & ~STATE_HEAD) - STATE_OUT_ONE) |
-			    ((uintptr_t)object % SLAB_SIZE + 1);
+			    (uint32_t)((uintptr_t)object - slab->start + 1);
 		if (unlikely(!(state & STATE_HEAD) || !(new_state & STATE_OUT)))
 			new_state |= STATE_PENDING;
 		object_link(object, slab_head(slab, state));

@@ -13,7 +13,7 @@
 #include "reserve.h"
 #include "system.h"
 
-#define MARGIN_PER_HEAP (2 * MIB)
+#define MARGIN_PER_HEAP (3 * MIB)
 
 static struct {
 	bool started;
