@@ -24,9 +24,13 @@
 
 #define GRANT_MAX (16 * MIB)
 
-/* With a reserve or a limit, grants above this share an eighth of it. */
+/*
+ * With a reserve or a limit, grants above GRANT_FREE share a quarter of it. No
+ * thread gets quite an even share of that, so that busy threads
+ * leave some for a real-time thread that calls seldom or starts late.
+ */
 #define GRANT_FREE (32 * KIB)
-#define GRANT_SHARE 8
+#define GRANT_SHARE 4
 
 #define OWNER_SLOTS 256
 #define OWNER_PROBES 4
@@ -40,6 +44,7 @@ __thread struct thread this_thread
 static pthread_key_t exit_key;
 static bool has_exit_key;
 static bool caches_allowed;
+static size_t cache_count;
 static size_t shared_grants;
 
 /*
@@ -122,6 +127,7 @@ static void cache_destroy(void *value)
 	owner_unregister();
 	cache_flush();
 	this_thread.cache = &no_cache;
+	bump(cache_count, -(size_t)1);
 	bump(shared_grants, -excess(cache->granted, GRANT_FREE));
 	heap_free_block((struct object *)cache, tag_get(cache));
 }
@@ -150,6 +156,7 @@ static COLD bool cache_create(void)
 		if (!cache)
 			return false;
 		owner_register(memset(cache, 0, sizeof(*cache)));
+		bump(cache_count, 1);
 	}
 
 	/* In this order, since pthread_setspecific() may allocate. */
@@ -173,12 +180,14 @@ static inline bool cache_ready(void)
 static bool cache_grant(struct cache *cache, size_t bytes)
 {
 	size_t whole = settings.reserve ? settings.reserve : settings.limit;
-	size_t shared = excess(cache->granted + bytes, GRANT_FREE) -
-			excess(cache->granted, GRANT_FREE);
+	size_t own = excess(cache->granted + bytes, GRANT_FREE);
+	size_t shared = own - excess(cache->granted, GRANT_FREE);
 
-	if (cache->granted + bytes > GRANT_MAX ||
-	    (whole && shared &&
-	     peek(shared_grants) + shared > whole / GRANT_SHARE))
+	if (cache->granted + bytes > GRANT_MAX)
+		return false;
+	if (whole && shared &&
+	    (peek(shared_grants) + shared > whole / GRANT_SHARE ||
+	     own > whole / GRANT_SHARE / (peek(cache_count) + 1)))
 		return false;
 	bump(shared_grants, shared);
 	cache->granted += bytes;
