@@ -61,3 +61,4 @@ preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version -shared \
 	-Wl,--sort-section=name
 EXTRA_preload_libtlsf_preload_la_DEPENDENCIES = preload/preload.sym
 EXTRA_DIST += preload/preload.sym
+dist_man_MANS += man/tlsf-preload.7
