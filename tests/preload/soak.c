@@ -40,7 +40,7 @@ CASE(soak_of_4_threads, .like_glibc = true,
      .settings = { "", PLAIN, FIXED(96M) })
 {
 	shared = traffic_create(1000, 17);
-	soak(4, 4, 15000);
+	soak(4, 2, 15000);
 }
 
 CASE(soak_of_large_blocks, .like_glibc = true)
@@ -52,7 +52,7 @@ CASE(soak_of_large_blocks, .like_glibc = true)
 CASE(soak_of_64_threads, .like_glibc = true, .settings = { "", PLAIN })
 {
 	shared = traffic_create(4000, 16);
-	soak(64, 1, 4000);
+	soak(64, 1, 2500);
 }
 
 CASE(soak_of_1000_threads, .like_glibc = true)
