@@ -64,7 +64,7 @@ static inline size_t block_distance(const void *low, const void *high)
 
 static inline size_t *block_header(const struct block *block)
 {
-	return (size_t *)block_at(block, -BLOCK_HEADER);
+	return (size_t *)block - 1;
 }
 
 /* The last word of the block before @block. */
@@ -180,7 +180,7 @@ static inline size_t block_usable(const struct block *block)
 	       (block_is_owned(block) ? WORD : 0);
 }
 
-/* @request is at most REQUEST_MAX. */
+/* Below BLOCK_LIMIT if @request is at most REQUEST_MAX. */
 static inline size_t block_size_for(size_t request)
 {
 	return max_size(round_up(request + BLOCK_HEADER, BLOCK_ALIGN),

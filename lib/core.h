@@ -21,8 +21,8 @@ HOT_INLINE struct block *pool_hand_out(struct pool *pool, struct block *block,
 				       size_t size)
 {
 	*block_header(block) = size | BLOCK_USED;
-	pool_count_taken(pool, size);
 	pool->blocks++;
+	pool_count_taken(pool, size);
 	return block;
 }
 
@@ -39,10 +39,9 @@ HOT_INLINE struct block *pool_carve(struct pool *pool, struct block *block,
 {
 	if (size - need < BLOCK_MIN)
 		return pool_hand_out_whole(pool, block, size);
-	pool_hand_out(pool, block, need);
 	block_mark_free(block_at(block, need), size - need);
 	rest_replace(pool, block_at(block, need), size - need);
-	return block;
+	return pool_hand_out(pool, block, need);
 }
 
 HOT_INLINE struct block *pool_carve_rest(struct pool *pool, size_t need)
@@ -58,7 +57,7 @@ HOT_INLINE struct block *pool_carve_rest(struct pool *pool, size_t need)
 HOT_INLINE bool rest_fits_better(const struct pool *pool, size_t need,
 				 size_t listed_size)
 {
-	return pool->rest_size - need <= listed_size - need;
+	return POOL_KEEPS_REST && pool->rest_size - need <= listed_size - need;
 }
 
 HOT_INLINE struct block *pool_refuse(struct pool *pool)
@@ -67,18 +66,19 @@ HOT_INLINE struct block *pool_refuse(struct pool *pool)
 	return NULL;
 }
 
-/* Serves @need from the head of list @index or the rest: the closer fit. */
-HOT_INLINE struct block *pool_take(struct pool *pool, size_t need, size_t index)
+/* Serves @need from the list at @place, if any, or the rest: the closer fit. */
+HOT_INLINE struct block *pool_take(struct pool *pool, size_t need,
+				   const struct place *place)
 {
-	if (index != NO_CLASS) {
-		struct block *block = pool->heads[index];
+	if (place) {
+		struct block *block = pool->heads[place_class(*place)];
 		size_t size = block_free_size(block);
 
 		if (!rest_fits_better(pool, need, size)) {
-			list_pop(pool, index);
+			list_pop(pool, *place);
 			return pool_carve(pool, block, size, need);
 		}
-	} else if (unlikely(pool->rest_size < need)) {
+	} else if (!POOL_KEEPS_REST || unlikely(pool->rest_size < need)) {
 		return pool_refuse(pool);
 	}
 	return pool_carve_rest(pool, need);
@@ -87,10 +87,12 @@ HOT_INLINE struct block *pool_take(struct pool *pool, size_t need, size_t index)
 HOT_INLINE struct block *pool_search(struct pool *pool, size_t request)
 {
 	size_t need = block_size_for(request);
+	struct place place;
 
-	if (unlikely(request > REQUEST_MAX))
+	if (unlikely(request >= BLOCK_LIMIT))
 		return pool_refuse(pool);
-	return pool_take(pool, need, list_find(pool, need));
+	return pool_take(pool, need,
+			 list_find(pool, need, &place) ? &place : NULL);
 }
 
 TAIL_CALLED struct block *pool_alloc_large(size_t request, struct pool *pool)
@@ -100,7 +102,10 @@ TAIL_CALLED struct block *pool_alloc_large(size_t request, struct pool *pool)
 
 TAIL_CALLED struct block *pool_split_large(size_t need, struct pool *pool)
 {
-	return pool_take(pool, need, list_find_past(pool, 0));
+	struct place place = place_of(0);
+
+	return pool_take(pool, need,
+			 bitmap_find_past(pool, &place) ? &place : NULL);
 }
 
 TAIL_CALLED struct block *pool_split_exact(size_t need, struct pool *pool,
@@ -146,12 +151,12 @@ HOT_INLINE struct block *pool_alloc(struct pool *pool, size_t request)
 /* The block that pool_alloc() would cut @need from, or NULL. */
 HOT_INLINE struct block *pool_find(const struct pool *pool, size_t need)
 {
-	size_t index = list_find(pool, need);
+	struct place place;
 	struct block *block;
 
-	if (index == NO_CLASS)
+	if (!list_find(pool, need, &place))
 		return pool->rest_size >= need ? pool->rest : NULL;
-	block = pool->heads[index];
+	block = pool->heads[place_class(place)];
 	return rest_fits_better(pool, need, block_free_size(block)) ?
 		       pool->rest :
 		       block;
@@ -218,13 +223,13 @@ HOT_INLINE struct block *pool_alloc_aligned(struct pool *pool, size_t need,
 /* Freeing */
 
 /*
- * @word and @next_word are the headers of @block and of the one after it. The
- * result is the pool's rest.
+ * @word and @next_word are the headers of @block and of the one after it.
+ * Returns the merged block, which the caller has to find a place for (I4).
  *
- *   | free | block | free |  ->  | rest ............... |
+ *   | free | block | free |  ->  | free ............... |
  */
-HOT_INLINE void pool_merge(struct pool *pool, struct block *block, size_t word,
-			   size_t next_word)
+HOT_INLINE struct block *pool_absorb(struct pool *pool, struct block *block,
+				     size_t word, size_t next_word)
 {
 	size_t size = word_size(word);
 	struct block *next = block_at(block, size);
@@ -243,7 +248,14 @@ HOT_INLINE void pool_merge(struct pool *pool, struct block *block, size_t word,
 		pool_detach(pool, block);
 	}
 	block_mark_free(block, size);
-	rest_replace(pool, block, size);
+	return block;
+}
+
+HOT_INLINE void pool_merge(struct pool *pool, struct block *block, size_t word,
+			   size_t next_word)
+{
+	block = pool_absorb(pool, block, word, next_word);
+	rest_replace(pool, block, block_free_size(block));
 }
 
 TAIL_CALLED void pool_merge_apart(struct block *block, struct pool *pool,
@@ -252,15 +264,18 @@ TAIL_CALLED void pool_merge_apart(struct block *block, struct pool *pool,
 	pool_merge(pool, block, word, next_word);
 }
 
-/* Makes free the block whose header is @word. Leaves pool->blocks alone. */
-HOT_INLINE void pool_release(struct pool *pool, struct block *block,
-			     size_t word)
+/* Makes free the block whose header is @word. Leaves the counts alone. */
+HOT_INLINE void pool_put_back(struct pool *pool, struct block *block,
+			      size_t word)
 {
 	size_t size = word_size(word);
 	struct block *next = block_at(block, size);
 	size_t next_word = *block_header(next);
 
-	pool->used -= size;
+	if (!POOL_KEEPS_REST) {
+		pool_merge(pool, block, word, next_word);
+		return;
+	}
 	if (!(word & BLOCK_PREV_FREE)) {
 		if (next_word & BLOCK_USED) {
 			block_set_word(next, next_word | BLOCK_PREV_FREE);
@@ -268,23 +283,32 @@ HOT_INLINE void pool_release(struct pool *pool, struct block *block,
 			list_insert(pool, block, size);
 			return;
 		}
-		if (WORD_BITS == 64 && next == pool->rest) {
+		if (next == pool->rest) {
 			block_mark_free(block, size + next_word);
 			rest_set(pool, block, size + next_word);
 			return;
 		}
 	}
-	if (WORD_BITS == 64)
-		pool_merge_apart(block, pool, word, next_word);
-	else
-		pool_merge(pool, block, word, next_word);
+	pool_merge_apart(block, pool, word, next_word);
 }
 
-/* @block is in use. If it merges, the result is the pool's rest. */
+/* Frees a block that pool->blocks does not count. @word is its header. */
+HOT_INLINE void pool_release(struct pool *pool, struct block *block,
+			     size_t word)
+{
+	pool->used -= word_size(word);
+	pool_put_back(pool, block, word);
+}
+
+/* @block is in use. If it merges, the result replaces the rest. */
 HOT_INLINE void pool_free(struct pool *pool, struct block *block)
 {
+	size_t word = *block_header(block);
+	size_t used = pool->used - word_size(word);
+
 	pool->blocks--;
-	pool_release(pool, block, *block_header(block));
+	pool->used = used;
+	pool_put_back(pool, block, word);
 }
 
 /* Resizing */
@@ -369,13 +393,20 @@ HOT_INLINE void pool_finish_move(struct pool *pool, struct block *old,
 
 /* Spans: runs of blocks that end in a marker */
 
-/* Makes the @size bytes at @block part of the pool: free, merged, the rest. */
+/*
+ * Makes the @size bytes at @block part of the pool: free, merged and listed.
+ * A result too large for the table waits at the head of its last list, for
+ * the caller to extend the table (I7) and list it properly.
+ */
 static inline void pool_adopt(struct pool *pool, struct block *block,
 			      size_t size, size_t prev_free)
 {
 	pool->capacity += size;
-	pool_merge_apart(block, pool, size | prev_free,
-			 *block_header(block_at(block, size)));
+	block = pool_absorb(pool, block, size | prev_free,
+			    *block_header(block_at(block, size)));
+	list_push(
+		pool, block,
+		min_size(class_of(block_free_size(block)), pool->classes - 1u));
 }
 
 /*

@@ -1,23 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The free lists, and the bitmaps that find one in two bit scans.
+ * The free lists, one for each class.
  *
  * I4  A free block is either in the list of its class or is the pool's rest.
- * I5  A bit of map[] is set exactly when its list holds a block, and a bit of
- *     top exactly when its word of map[] is not 0. Bit 0 of top means nothing:
- *     searches only go up, so the exact classes are spared its upkeep.
  * I6  Lists end at the sentinel, and each block's pprev points at the link
  *     that points at the block. So unlinking needs no search and no class.
  * I7  The table of heads covers the class of the largest area. A head is read
  *     only for a block that exists or a bit that is set.
  *
  * The rest is the block that was last split or merged. Keeping it out of the
- * lists lets a run of allocations, or of neighbouring frees, touch none.
+ * lists lets a run of allocations, or of neighbouring frees, touch none. A pool
+ * that keeps no rest lists that block at once.
  */
 #ifndef TLSF_LISTS_H
 #define TLSF_LISTS_H
 
-#include "pool.h"
+#include "bitmap.h"
 
 /*
  * A user of the core that distrusts free blocks defines POOL_VERIFIES and these
@@ -40,13 +38,11 @@ static inline void pool_verify_prev(struct block *block)
 }
 #endif
 
-static inline size_t bitmap_bit(size_t position)
-{
-	return bit(position);
-}
-
-/* No list has class 0. */
-#define NO_CLASS 0
+/*
+ * Whether a list runs empty is hard to predict. A wrong guess costs a large
+ * processor more than the work that a branch saves, and a small one less.
+ */
+#define LISTS_AVOID_BRANCHES (WORD_BITS == 64)
 
 HOT_INLINE void list_link(struct block **head, struct block *block)
 {
@@ -58,20 +54,22 @@ HOT_INLINE void list_link(struct block **head, struct block *block)
 	*head = block;
 }
 
+HOT_INLINE void list_push(struct pool *pool, struct block *block, size_t index)
+{
+	list_link(&pool->heads[index], block);
+	bitmap_set(pool, place_of(index));
+}
+
 HOT_INLINE void list_insert(struct pool *pool, struct block *block, size_t size)
 {
-	size_t index;
-
 	if (likely(class_is_exact(size))) {
-		index = size / CLASS_GRAIN;
+		size_t index = size / CLASS_GRAIN;
+
 		list_link(&pool->heads[index], block);
 		pool->map[0] |= bit(index);
 		return;
 	}
-	index = class_of(size);
-	list_link(&pool->heads[index], block);
-	pool->map[index / WORD_BITS] |= bit(index % WORD_BITS);
-	pool->top |= bit(index / WORD_BITS);
+	list_push(pool, block, class_of(size));
 }
 
 /* Leaves the bitmaps to the caller. Returns whether @block was the last. */
@@ -83,33 +81,28 @@ HOT_INLINE bool list_unlink(struct pool *pool, struct block *block,
 	pool_verify_links(pool, block);
 	next = block->next;
 	*pprev = next;
-	next->pprev = pprev;
+	if (LISTS_AVOID_BRANCHES || next != &pool->sentinel)
+		next->pprev = pprev;
 	return next == &pool->sentinel;
-}
-
-/* Whether a list runs empty is hard to predict, so this does not branch. */
-HOT_INLINE void list_update_map(struct pool *pool, size_t index, size_t emptied)
-{
-	size_t word = index / WORD_BITS;
-
-	pool->map[word] ^= emptied << index % WORD_BITS;
-	pool->top ^= (size_t)!pool->map[word] << word;
 }
 
 HOT_INLINE void list_remove(struct pool *pool, struct block *block)
 {
 	struct block **pprev = block->pprev;
-	size_t index = block_distance(pool->heads, pprev) / WORD;
+	size_t offset = block_distance(pool->heads, pprev);
 
-	if (list_unlink(pool, block, pprev) && index < pool->classes)
-		list_update_map(pool, index, true);
+	/* A link just below the table passes too: its bit is never set. */
+	if (list_unlink(pool, block, pprev) && offset < pool->classes * WORD)
+		bitmap_clear(pool, place_of(offset / WORD), true);
 }
 
-HOT_INLINE void list_pop(struct pool *pool, size_t index)
+HOT_INLINE void list_pop(struct pool *pool, struct place place)
 {
-	struct block **head = &pool->heads[index];
+	struct block **head = &pool->heads[place_class(place)];
+	size_t emptied = list_unlink(pool, *head, head);
 
-	list_update_map(pool, index, list_unlink(pool, *head, head));
+	if (LISTS_AVOID_BRANCHES || likely(emptied))
+		bitmap_clear(pool, place, emptied);
 }
 
 HOT_INLINE struct block *list_pop_exact(struct pool *pool, size_t index)
@@ -122,41 +115,35 @@ HOT_INLINE struct block *list_pop_exact(struct pool *pool, size_t index)
 	return block;
 }
 
-/* The first list in use past word @word of the map, or NO_CLASS. */
-HOT_INLINE size_t list_find_past(const struct pool *pool, size_t word)
-{
-	size_t words = pool->top & (~(size_t)1 << word);
-
-	if (!words)
-		return NO_CLASS;
-	word = lowest_bit(words);
-	return word * WORD_BITS + lowest_bit(pool->map[word]);
-}
-
 /*
- * The first list whose head holds @need bytes, or NO_CLASS. Textbook TLSF skips
- * the request's own class, and so refuses blocks that fit.
+ * Finds the first list whose head holds @need bytes. Textbook TLSF skips the
+ * request's own class, and so refuses blocks that fit.
  */
-HOT_INLINE size_t list_find(const struct pool *pool, size_t need)
+HOT_INLINE bool list_find(const struct pool *pool, size_t need,
+			  struct place *place)
 {
 	size_t index = class_of(need);
-	size_t bits = pool->map[index / WORD_BITS] >> index % WORD_BITS;
+	size_t bits;
 
-	if (bits & 1 && block_free_size(pool->heads[index]) < need)
-		bits--;
-	if (bits)
-		return index + lowest_bit(bits);
-	return list_find_past(pool, index / WORD_BITS);
+	*place = place_of(index);
+	bits = bitmap_skip(pool->map[place->word], place->bit);
+	if (likely(bits & bitmap_bit(0)) &&
+	    unlikely(block_free_size(pool->heads[index]) < need))
+		bits -= bitmap_bit(0);
+	if (!bits)
+		return bitmap_find_past(pool, place);
+	place->bit += bitmap_first(bits);
+	return true;
 }
 
 /* The head of the last list in use, or NULL. */
 static inline struct block *list_last_head(const struct pool *pool)
 {
-	size_t word = highest_bit(pool->top | 1);
+	size_t word = bitmap_last_word(pool);
 
 	if (!pool->map[word])
 		return NULL;
-	return pool->heads[word * WORD_BITS + highest_bit(pool->map[word])];
+	return pool->heads[word * WORD_BITS + bitmap_last(pool->map[word])];
 }
 
 /* Overwrites the rest: the caller has used up the old one, or merged it. */
@@ -173,6 +160,10 @@ HOT_INLINE void rest_replace(struct pool *pool, struct block *block,
 	struct block *old = pool->rest;
 	size_t old_size = pool->rest_size;
 
+	if (!POOL_KEEPS_REST) {
+		list_insert(pool, block, size);
+		return;
+	}
 	rest_set(pool, block, size);
 	if (old)
 		list_insert(pool, old, old_size);
@@ -181,7 +172,7 @@ HOT_INLINE void rest_replace(struct pool *pool, struct block *block,
 /* Takes a free block out of wherever I4 has it. */
 HOT_INLINE void pool_detach(struct pool *pool, struct block *block)
 {
-	if (block == pool->rest)
+	if (POOL_KEEPS_REST && block == pool->rest)
 		rest_set(pool, NULL, 0);
 	else
 		list_remove(pool, block);

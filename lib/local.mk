@@ -12,6 +12,7 @@ lib_libtlsf_la_SOURCES = \
 	lib/area_remove.c \
 	lib/area_tree.c \
 	lib/asan.h \
+	lib/bitmap.h \
 	lib/block.h \
 	lib/check.c \
 	lib/check.h \

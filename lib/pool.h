@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A pool's control block. lists.h and core.h say what its members promise. */
+/* A pool's control block. bitmap.h and lists.h say what its members mean. */
 #ifndef TLSF_POOL_H
 #define TLSF_POOL_H
 
@@ -15,8 +15,21 @@ typedef uint32_t small_t;
 typedef uint8_t small_t;
 #endif
 
-#define POOL_KEEPS_TOP 1
-#define MAP_WORDS CLASS_WORDS
+/*
+ * The rest (lists.h) shortens the usual call but lengthens the worst, so on a
+ * microcontroller its members stay 0. The preload relies on it.
+ */
+#if WORD_BITS == 64 || defined(__linux__)
+#define POOL_KEEPS_REST 1
+#else
+#define POOL_KEEPS_REST 0
+#endif
+
+/* Four words of bitmap are sooner searched than a top is kept up. */
+#define POOL_KEEPS_TOP (WORD_BITS == 64)
+
+/* With no top, empty words follow, so that a search need not mind the end. */
+#define MAP_WORDS (POOL_KEEPS_TOP ? CLASS_WORDS : 2 * CLASS_WORDS - 1)
 
 struct pool {
 	/* The lists never use its next, which heads the deferred queue. */
@@ -25,8 +38,8 @@ struct pool {
 	struct block **heads;	   /* Indexed by class, from CLASS_FIRST. */
 	struct block *rest;
 	size_t used;
-	size_t rest_size; /* 0, with rest NULL, if there is none. */
 	size_t blocks;
+	size_t rest_size; /* 0, with rest NULL, if there is none. */
 	small_t top;
 	small_t classes; /* One past the table's last class. */
 	small_t seal;	 /* These let the checker trust the pointers here. */

@@ -49,6 +49,7 @@ static void read_instruction(struct reader *reader, const char *line)
 	if (sscanf(instruction.text, "%31s %n", mnemonic, &length) != 1)
 		errx(2, "no instruction in \"%s\"", line);
 	reader->decode(&instruction, mnemonic, instruction.text + length);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): kept until exit. */
 	listing->instructions = allocated(reallocarray(listing->instructions,
 						       listing->count + 1,
 						       sizeof(instruction)));
