@@ -94,8 +94,23 @@ HOT_INLINE struct slab *slab_if_any(void *ptr)
 	if (unlikely(!leaf))
 		return NULL;
 	slab = leaf_slab(leaf, (uintptr_t)ptr);
-	return likely(slab_holds(slab, ptr) && !object_is_free(ptr)) ? slab :
-								       NULL;
+	if (unlikely(!slab_holds(slab, ptr) || object_is_free(ptr)))
+		return NULL;
+	return slab;
+}
+
+/* The bin of @ptr if it is live and has one. */
+HOT_INLINE size_t bin_if_any(void *ptr)
+{
+	const struct slab *slab = slab_if_any(ptr);
+	uint64_t tag;
+
+	if (likely(slab))
+		return slab->bin;
+	tag = tag_if_any(ptr);
+	if (tag >= TAG_LIMIT || object_is_free(ptr))
+		return NO_BIN;
+	return tag_bin(tag);
 }
 
 HOT_INLINE void free_fast(void *ptr)

@@ -19,7 +19,7 @@
 
 struct usage usage;
 
-enum round {
+enum {
 	BELOW_CEILING,
 	AT_CEILING,
 	RELEASED_AT_CEILING
@@ -28,7 +28,7 @@ enum round {
 static struct {
 	size_t earned;
 	size_t ceiling; /* 0 for CEILING_START. */
-	enum round round;
+	int round;
 	size_t peak_resident;
 	size_t calls;
 	size_t least_warm; /* Since calls was 0. */

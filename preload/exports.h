@@ -13,14 +13,13 @@ void free_aligned_sized(void *ptr, size_t align, size_t size);
 void cfree(void *ptr);
 
 /* glibc's second name for a call, which its own code and some programs use. */
-#if __has_attribute(copy)
-#define SAME_ATTRIBUTES(name) __attribute__((copy(name)))
+#if defined(__CHECKER__) /* sparse crashes on an alias. */
+#define ALIAS_OF(name) extern
+#elif __has_attribute(copy)
+#define ALIAS_OF(name) EXPORT __attribute__((alias(#name), copy(name)))
 #else
-#define SAME_ATTRIBUTES(name)
+#define ALIAS_OF(name) EXPORT __attribute__((alias(#name)))
 #endif
-#define STRING(name) #name
-#define LIBC_ALIAS(alias_name, name)                \
-	EXPORT __attribute__((alias(STRING(name)))) \
-	SAME_ATTRIBUTES(name) __typeof__(name)(alias_name)
+#define LIBC_ALIAS(name) ALIAS_OF(name) __typeof__(name) __libc_##name
 
 #endif

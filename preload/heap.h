@@ -22,6 +22,7 @@ enum {
 	HEAP_STUCK /* Busy, and already waited for in vain. */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a line apart. */
 struct heap {
 	/* Blocks and slabs left by those who found the heap busy. */
 	_Alignas(CACHE_LINE) struct block *deferred;

@@ -134,4 +134,4 @@ EXPORT int malloc_info(int options, FILE *fp)
 }
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-LIBC_ALIAS(__libc_mallinfo, mallinfo);
+LIBC_ALIAS(mallinfo);

@@ -22,7 +22,7 @@ EXPORT void free(void *ptr)
 EXPORT void free_sized(void *ptr, size_t size)
 {
 	(void)size;
-	free_fast(ptr);
+	free(ptr);
 }
 
 EXPORT void free_aligned_sized(void *ptr, size_t align, size_t size)
@@ -80,8 +80,6 @@ static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t bin)
 
 EXPORT void *realloc(void *ptr, size_t size)
 {
-	struct slab *slab;
-	uint64_t tag;
 	size_t bin;
 
 	if (!ptr)
@@ -90,16 +88,9 @@ EXPORT void *realloc(void *ptr, size_t size)
 		free_any(ptr);
 		return NULL;
 	}
-	slab = slab_if_any(ptr);
-	if (likely(slab)) {
-		bin = slab->bin;
-	} else {
-		tag = tag_if_any(ptr);
-		bin = tag_bin(tag);
-		if (tag >= TAG_LIMIT || bin - 1 >= BINS - 1 ||
-		    object_is_free(ptr))
-			return resize_block(ptr, size);
-	}
+	bin = bin_if_any(ptr);
+	if (unlikely(bin == NO_BIN))
+		return resize_block(ptr, size);
 	if (size_still_suits(bin_size(bin), size))
 		return ptr;
 	return realloc_cached(ptr, size, bin);
@@ -107,11 +98,12 @@ EXPORT void *realloc(void *ptr, size_t size)
 
 EXPORT size_t malloc_usable_size(void *ptr)
 {
-	struct slab *slab = slab_if_any(ptr);
+	size_t bin;
 
-	if (likely(slab))
-		return slab->size;
-	return ptr ? usable_size_any(ptr) : 0;
+	if (!ptr)
+		return 0;
+	bin = bin_if_any(ptr);
+	return likely(bin != NO_BIN) ? bin_size(bin) : usable_size_any(ptr);
 }
 
 static COLD void *refuse_alignment(void)
@@ -161,10 +153,10 @@ EXPORT void *pvalloc(size_t size)
 		page, round_up(clamp_size(size, 1, REQUEST_LIMIT), page));
 }
 
-LIBC_ALIAS(__libc_malloc, malloc);
-LIBC_ALIAS(__libc_free, free);
-LIBC_ALIAS(__libc_calloc, calloc);
-LIBC_ALIAS(__libc_realloc, realloc);
-LIBC_ALIAS(__libc_memalign, memalign);
-LIBC_ALIAS(__libc_valloc, valloc);
-LIBC_ALIAS(__libc_pvalloc, pvalloc);
+LIBC_ALIAS(malloc);
+LIBC_ALIAS(free);
+LIBC_ALIAS(calloc);
+LIBC_ALIAS(realloc);
+LIBC_ALIAS(memalign);
+LIBC_ALIAS(valloc);
+LIBC_ALIAS(pvalloc);

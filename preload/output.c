@@ -13,7 +13,7 @@
 #define COPY_FD_LEAST 200
 
 static struct stat stderr_at_start;
-static int stderr_copy;
+static int stderr_copy = -1;
 
 static struct {
 	char pattern[PATH_MAX];
@@ -42,20 +42,32 @@ static void caller_restore(struct caller caller)
 	errno = caller.error;
 }
 
-void output_start(bool until_exit)
-{
-	fstat(STDERR_FILENO, &stderr_at_start);
-	stderr_copy = until_exit ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC,
-					 COPY_FD_LEAST) :
-				   -1;
-}
-
 static bool is_stderr(int fd)
 {
 	struct stat now;
 
 	return !fstat(fd, &now) && now.st_dev == stderr_at_start.st_dev &&
 	       now.st_ino == stderr_at_start.st_ino;
+}
+
+/* A daemon would otherwise hold its parent's pipe open for good. */
+static void close_copy_in_child(void)
+{
+	struct caller caller = caller_save();
+
+	if (is_stderr(stderr_copy))
+		close(stderr_copy);
+	stderr_copy = -1;
+	caller_restore(caller);
+}
+
+void output_start(bool until_exit)
+{
+	fstat(STDERR_FILENO, &stderr_at_start);
+	if (!until_exit || stderr_copy >= 0)
+		return;
+	stderr_copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, COPY_FD_LEAST);
+	pthread_atfork(NULL, NULL, close_copy_in_child);
 }
 
 static bool write_if_stderr(int fd, const char *line)

@@ -20,8 +20,7 @@ void output_start(bool until_exit);
 /* Writes to the standard error that the program started with, or nowhere. */
 void output_to_stderr(const char *line);
 
-/* For a program about to be stopped: puts that back, or closes what is there.
- */
+/* Before stopping the program: puts that back, or closes what is there. */
 void output_restore_stderr(void);
 
 /* "%p" in @name is the process id. False if the name is too long. */

@@ -18,11 +18,15 @@ static bool resize_in_pool(void *ptr, const struct found *found, size_t size)
 	size_t bin = NO_BIN;
 	bool resized;
 
-	if (size <= SMALL_MAX && !settings.plain)
-		return false;
-	if (size > SLAB_MAX && size <= CACHED_MAX && !settings.plain) {
-		bin = bin_for(size);
-		size = bin_size(bin);
+	/* Sizes that the cache serves get what it would have given. */
+	if (size <= CACHED_MAX && !settings.plain) {
+		if (size <= SMALL_MAX)
+			return false;
+		size = with_headroom(found->usable, size);
+		if (size > SLAB_MAX && size <= CACHED_MAX) {
+			bin = bin_for(size);
+			size = bin_size(bin);
+		}
 	}
 	if (!heap_try_lock(heap))
 		return false;
@@ -39,13 +43,7 @@ static void *resize_without_copying(void *ptr, const struct found *found,
 	void *moved;
 
 	if (found->where == FOUND_IN_POOL)
-		return resize_in_pool(
-			       ptr, found,
-			       size <= CACHED_MAX && !settings.plain ?
-				       with_headroom(found->usable, size) :
-				       size) ?
-			       ptr :
-			       NULL;
+		return resize_in_pool(ptr, found, size) ? ptr : NULL;
 	if (found->where != FOUND_HUGE || size < MIB)
 		return NULL;
 	moved = huge_resize(found->record, with_headroom(found->usable, size));

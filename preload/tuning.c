@@ -62,4 +62,4 @@ EXPORT int malloc_trim(size_t pad)
 			   peek(usage.held) + peek(usage.warm) < before);
 }
 
-LIBC_ALIAS(__libc_mallopt, mallopt);
+LIBC_ALIAS(mallopt);
