@@ -19,8 +19,8 @@
 #define CHURN_BLOCKS 2048
 
 /* What a thread may have for the second: this, and a share of the heap. */
-#define CHURN_FREE (512 * KIB)
-#define CHURN_SHARE 8
+#define CHURN_FREE (256 * KIB)
+#define CHURN_SHARE 16
 
 #define GRANT_MAX (16 * MIB)
 
