@@ -15,6 +15,7 @@ EXTRA_DIST += tests/tap.sh
 
 include tests/bound/local.mk
 include tests/compare/local.mk
+include tests/coverage/local.mk
 include tests/debug/local.mk
 include tests/firmware/local.mk
 include tests/fuzz/local.mk
