@@ -3,13 +3,15 @@
 
 check_PROGRAMS += tests/coverage/refusals tests/coverage/sizes
 bare_tests = tests/coverage/heaps tests/coverage/unlocked
-TESTS += $(bare_tests) tests/coverage/refusals tests/coverage/sizes
+TESTS += $(bare_tests) tests/coverage/refusals tests/coverage/settings.sh \
+	tests/coverage/sizes
 CLEANFILES += $(bare_tests)
 EXTRA_DIST += \
 	tests/coverage/coverage.sh \
 	tests/coverage/dump.h \
 	tests/coverage/heaps.c \
 	tests/coverage/merge.awk \
+	tests/coverage/settings.sh \
 	tests/coverage/unlocked.c
 
 tests_coverage_refusals_LDADD = lib/libtlsf.la
