@@ -207,15 +207,8 @@ check "a file that cannot be written is reported" unwritable_file
 check "standard error may be closed" run TLSF_STATS=1 TLSF_RESERVE=4M \
 	close_standard_error
 
-# A daemon that held it would keep its parent's reader waiting for ever.
-child_drops_copy() {
-	# shellcheck disable=SC2016 # For the inner shell.
-	TLSF_STATS=1 LD_PRELOAD=$PRELOAD bash -c \
-		'[ -e /proc/$$/fd/200 ] && ([ ! -e /proc/$BASHPID/fd/200 ])'
-}
-if [ "$CASES" = "$top_builddir/tests/preload/cases" ]; then
-	check "a forked child drops our copy of it" child_drops_copy
-fi
+check "a forked child drops our copy of it" run TLSF_STATS=1 \
+	fork_drops_the_copy_of_standard_error
 
 spares_data() {
 	: >data

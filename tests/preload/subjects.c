@@ -91,6 +91,21 @@ CASE(close_standard_error, .scripted = true)
 	expect(errno == EDOM);
 }
 
+/* The preload's copy has the first number from here on. */
+#define COPY_OF_STDERR 200
+
+static void expect_no_copy(void)
+{
+	expect(fcntl(COPY_OF_STDERR, F_GETFD) < 0);
+}
+
+/* A daemon that held it would keep its parent's reader waiting for ever. */
+CASE(fork_drops_the_copy_of_standard_error, .scripted = true)
+{
+	expect(fcntl(COPY_OF_STDERR, F_GETFD) == FD_CLOEXEC);
+	run_in_child(expect_no_copy);
+}
+
 /* As a daemon does: close everything, then open files that get the numbers. */
 CASE(reuse_descriptors, .scripted = true)
 {
