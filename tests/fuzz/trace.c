@@ -8,7 +8,7 @@
 #include "fuzz.h"
 
 #define HEADER_SIZE (TRACE_MAGIC_SIZE + 1)
-#define END_SIZE 5
+#define END_SIZE (2 + __builtin_popcount(record_fields(RECORD_END)))
 #define MOST_RECORDS (1 << 14) /* What a count of two bytes holds. */
 
 static bool has_field(const struct call *call, enum record_field field)
@@ -94,12 +94,13 @@ static void check_mended(uint8_t *file, size_t size)
 	trace_release(&trace);
 
 	/* The reader does not say how many switches there were. */
-	for (; records < size && records < MOST_RECORDS; records++) {
-		uint8_t end[END_SIZE] = { RECORD_END, records | 0x80,
-					  records >> 7 };
+	for (; records < MOST_RECORDS; records++) {
+		uint8_t end[2 + FIELDS] = { RECORD_END, records | 0x80,
+					    records >> 7 };
 
-		memcpy(file + size, end, sizeof(end));
-		if (check_file(file, size + sizeof(end)))
+		assert(records < size); /* Or no count will mend it. */
+		memcpy(file + size, end, END_SIZE);
+		if (check_file(file, size + END_SIZE))
 			break;
 	}
 }
