@@ -88,7 +88,8 @@ static void check_mended(uint8_t *file, size_t size)
 
 	trace_parse(&trace, file, size);
 	size = trace.offset;
-	records = trace.process_count;
+	/* The last process may be the record that did not parse. */
+	records = trace.process_count ? trace.process_count - 1 : 0;
 	for (size_t i = 0; i < trace.process_count; i++)
 		records += trace.processes[i].records;
 	trace_release(&trace);
