@@ -61,6 +61,7 @@ static void huge_count(size_t old_size, size_t size)
 	} else {
 		budget_note_given(old_size - size, false);
 		budget_note_released();
+		region_trim(old_size - size);
 	}
 }
 

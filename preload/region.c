@@ -266,6 +266,13 @@ size_t region_purge(size_t keep, size_t most)
 	return purged;
 }
 
+/* The budget falls with what is held, so purging only @freed would lag. */
+void region_trim(size_t freed)
+{
+	if (excess(peek(usage.warm), budget_now()) >= PURGE_BATCH)
+		region_purge(budget_now(), freed + freed / 2 + 2 * PURGE_BATCH);
+}
+
 void region_give(struct range range)
 {
 	struct region *region = region_at(range.start);
@@ -273,8 +280,8 @@ void region_give(struct range range)
 
 	budget_note_given(range_size(range), !pinned);
 	grains_put(&region->free[WARM], range_run(region, range));
-	if (!pinned && excess(peek(usage.warm), budget_now()) >= PURGE_BATCH)
-		region_purge(budget_now(), range_size(range) + 2 * PURGE_BATCH);
+	if (!pinned)
+		region_trim(range_size(range));
 }
 
 /*

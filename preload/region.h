@@ -45,7 +45,10 @@ struct span region_take_fresh(size_t least, size_t most);
 /* Takes up to @most bytes that start at @address, the end of a span. */
 struct span region_take_at(uintptr_t address, size_t most);
 
-/* Frees grains, and purges about as many if that goes over the budget. */
+/* Purges what is over the budget, in proportion to the bytes just @freed. */
+void region_trim(size_t freed);
+
+/* Frees grains, and trims. */
 void region_give(struct range range);
 
 /* Drops warm grains until @keep bytes are left or @most have gone. */

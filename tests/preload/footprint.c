@@ -148,6 +148,27 @@ CASE(memory_falls_without_malloc_trim, .settings = { "", PLAIN })
 		run_in_child(free_most_of_a_large_heap);
 }
 
+CASE(memory_falls_when_large_blocks_are_freed)
+{
+	long long before = resident();
+	struct batch batch = batch_take(12, 12 * MIB);
+
+	batch_shrink(&batch, 0);
+	expect_le(resident() - before, 12 * MIB);
+}
+
+CASE(memory_falls_when_a_huge_block_is_freed_last)
+{
+	long long before = resident();
+	void *huge = malloc(256 * MIB);
+	struct batch batch = batch_take(64, MIB);
+
+	expect(huge);
+	batch_shrink(&batch, 0);
+	free(huge);
+	expect_le(resident() - before, 12 * MIB);
+}
+
 static void expect_calls_to_cease(void (*churn)(void))
 {
 	unsigned int calls;
