@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "huge.h"
 
+#include <string.h>
+
 #include "budget.h"
 #include "region.h"
 #include "settings.h"
@@ -26,6 +28,23 @@ bool huge_suits(size_t size, bool growing)
 		return false;
 	return size > (growing ? min_size(budget / 2, GROWING_MAX) :
 				 max_size(budget, HUGE_MIN));
+}
+
+/* Warm pages may never have been touched, and a sparse table must stay so. */
+void huge_clear(char *start, size_t size)
+{
+	uintptr_t end = (uintptr_t)start + size;
+	struct range units = { round_up((uintptr_t)start, UNIT_SIZE),
+			       round_down(end, UNIT_SIZE) };
+
+	if (size <= max_size(HUGE_MIN, peek(settings.trim_threshold)) ||
+	    peek(settings.never_map_blocks) || region_of(units.start)->pinned ||
+	    !system_purge(units)) {
+		memset(start, 0, size);
+		return;
+	}
+	memset(start, 0, units.start - (uintptr_t)start);
+	memset((void *)units.end, 0, end - units.end);
 }
 
 /* At least a record's worth, so that no two blocks start under one record. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "alloc.h"
+#include "huge.h"
 #include "resize.h"
 #include "system.h"
 
@@ -47,8 +48,8 @@ static NOINLINE void *calloc_uncached(size_t size)
 		return NULL;
 	from = min_size(excess(request.zeros.start, (uintptr_t)ptr), size);
 	to = clamp_size(excess(request.zeros.end, (uintptr_t)ptr), from, size);
-	memset(ptr, 0, from);
-	memset(ptr + to, 0, size - to);
+	huge_clear(ptr, from);
+	huge_clear(ptr + to, size - to);
 	return ptr;
 }
 

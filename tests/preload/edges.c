@@ -252,6 +252,22 @@ CASE(calloc_leaves_fresh_pages_untouched, .like_glibc = true)
 	expect_le(resident() - before, 4 * MIB);
 }
 
+CASE(calloc_keeps_a_sparse_table_sparse_in_every_round, .like_glibc = true)
+{
+	const size_t size = 100 * MIB;
+	long long before = resident();
+
+	for (int round = 0; round < 8; round++) {
+		char *table = calloc(size, 1);
+
+		expect(table && !table[0] && !table[size / 2] &&
+		       !table[size - 1]);
+		table[0] = table[size / 2] = table[size - 1] = 1;
+		expect_le(resident() - before, 12 * MIB);
+		free(table);
+	}
+}
+
 static void expect_zeroes_after_reuse(size_t size, bool lock)
 {
 	void *block = malloc(size);
