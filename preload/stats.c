@@ -35,10 +35,10 @@ static struct {
 static size_t reserve_mebibytes(void)
 {
 	size_t held = peek(usage.peak_held);
+	size_t largest = peek(stats.largest_block);
 	size_t parts[] = { held,
-			   held / 4,
+			   max_size(held / 4 + largest / 2, largest),
 			   __libc_single_threaded ? 0 : held + held / 2,
-			   peek(stats.largest_block) / 2,
 			   peek(stats.largest_resized),
 			   peek(stats.largest_resized),
 			   (heap_count() + 1) * MARGIN_PER_HEAP };

@@ -232,8 +232,9 @@ suggestion_suffices() {
 		has_lines 1 "$STATS" && [ "$(field growths)" -eq 0 ]
 }
 for subject in hello churn_alone churn_huge_blocks grow_one_buffer \
-	fragment_the_heap churn_small_blocks_in_many_threads \
-	churn_in_threads churn_shared_blocks_in_threads; do
+	fragment_the_heap follow_a_survivor_with_a_huge_block \
+	churn_small_blocks_in_many_threads churn_in_threads \
+	churn_shared_blocks_in_threads; do
 	check "the suggested reserve suffices: ${subject//_/ }" \
 		suggestion_suffices $subject
 done

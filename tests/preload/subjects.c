@@ -178,3 +178,13 @@ CASE(fragment_the_heap, .scripted = true)
 		batch_shrink(&batch, batch.count / 8 + 1);
 	}
 }
+
+/* The survivor splits a reserve in two, and the last block needs one piece. */
+CASE(follow_a_survivor_with_a_huge_block, .scripted = true)
+{
+	struct batch batch = batch_take(90, MIB);
+
+	take(MIB);
+	batch_shrink(&batch, 0);
+	free(take(100 * MIB));
+}
