@@ -370,7 +370,8 @@ struct span region_take_warm(size_t least, size_t most)
 
 /*
  * Half as much again. Blocks cannot cross regions, so large ones get room for
- * several more, as far as the heap's size so far suggests that they will come.
+ * several more, as far as the heap's size so far suggests that they will come,
+ * and unless that room would be locked in memory.
  */
 static size_t region_next_size(size_t least)
 {
@@ -380,8 +381,9 @@ static size_t region_next_size(size_t least)
 			   max_size(REGION_USUAL, mapped / 32));
 	size_t several = min_size(min_size(least, REGION_USUAL / 4) * 32,
 				  min_size(mapped, REGION_USUAL * 2) * 4);
+	size_t size = max_size(usual, least);
 
-	return max_size(max_size(usual, several), least);
+	return several > size && !system_locks_new_mappings() ? several : size;
 }
 
 /* Settles for less while the limit or the system refuses. */

@@ -119,6 +119,20 @@ bool system_purge(struct range range)
 	return purged;
 }
 
+/* No call tells, but a locked page cannot be dropped. */
+bool system_locks_new_mappings(void)
+{
+	size_t page = system_page_size();
+	uintptr_t probe = (uintptr_t)system_map(page);
+	bool locked;
+
+	if (!probe)
+		return false;
+	locked = !system_purge((struct range){ probe, probe + page });
+	system_unmap((void *)probe, page);
+	return locked;
+}
+
 RACES_ON_PURPOSE void system_prefault(struct range range)
 {
 	size_t page = system_page_size();

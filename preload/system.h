@@ -23,6 +23,9 @@ size_t system_mapped(void);
 /* Whether the pages were dropped, and so read as zeros from now on. */
 bool system_purge(struct range range);
 
+/* Whether mlockall() makes every new mapping resident, used or not. */
+bool system_locks_new_mappings(void);
+
 /* Makes the pages present and writable. Safe on memory that is in use. */
 void system_prefault(struct range range);
 

@@ -45,6 +45,22 @@ CASE(an_ordinary_user_can_mlockall, .like_glibc = true,
 	use_sizes_up_to(2 * MIB);
 }
 
+CASE(mlockall_locks_little_more_than_is_used, .like_glibc = true,
+     .not_emulated = SPACE_OF_QEMU)
+{
+	void *probe = map_table(96, MIB);
+	long long before;
+
+	if (mlockall(MCL_CURRENT | MCL_FUTURE))
+		skip("this user may not lock enough memory");
+	munmap(probe, 96 * MIB);
+	before = resident();
+	for (size_t used = 4 * MIB; used <= 48 * MIB; used += 4 * MIB) {
+		take(4 * MIB);
+		expect_le(resident() - before, used * 7 / 4 + 2 * MIB);
+	}
+}
+
 CASE(first_blocks_take_little_address_space, .like_glibc = true,
      .not_emulated = SPACE_OF_QEMU)
 {
