@@ -26,8 +26,8 @@
 
 /*
  * With a reserve or a limit, grants above GRANT_FREE share a quarter of it. No
- * thread gets quite an even share of that, so that busy threads
- * leave some for a real-time thread that calls seldom or starts late.
+ * thread gets quite an even share of that, so that busy threads leave some for
+ * a real-time thread that calls seldom or starts late.
  */
 #define GRANT_FREE (32 * KIB)
 #define GRANT_SHARE 4
@@ -43,7 +43,6 @@ __thread struct thread this_thread
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
-static bool caches_allowed;
 static size_t cache_count;
 static size_t shared_grants;
 
@@ -138,11 +137,6 @@ void cache_start(void)
 	has_exit_key = !pthread_key_create(&exit_key, cache_destroy);
 }
 
-void cache_allow(void)
-{
-	poke(caches_allowed, !settings.plain);
-}
-
 static COLD bool cache_create(void)
 {
 	struct request request = { .size = sizeof(struct cache),
@@ -172,7 +166,7 @@ static inline bool cache_ready(void)
 {
 	if (likely(this_thread.cache != &no_cache))
 		return true;
-	return peek(caches_allowed) && has_exit_key &&
+	return settings_are_known() && !settings.plain && has_exit_key &&
 	       this_thread.uncached_calls != NEVER_CACHED &&
 	       ++this_thread.uncached_calls > UNCACHED_CALLS && cache_create();
 }

@@ -68,9 +68,6 @@ static inline void *bin_pop(struct bin *bin)
 /* Arranges for caches to be emptied when their threads exit. */
 void cache_start(void);
 
-/* Until the settings have been read, no thread has a cache. */
-void cache_allow(void);
-
 /* Notes that @bin was empty. Returns how many blocks it can now be given. */
 size_t cache_missed(size_t bin);
 

@@ -18,13 +18,13 @@ struct huge_usage huge_usage;
 /*
  * A growing block gets a mapping sooner, since mremap() spares it the copying
  * and leaves no holes. A program that keeps coming back for such blocks earns a
- * budget that holds them.
+ * budget that holds them. Early blocks stay in regions, which a reserve covers.
  */
 bool huge_suits(size_t size, bool growing)
 {
 	size_t budget = budget_earned();
 
-	if (peek(settings.never_map_blocks))
+	if (peek(settings.never_map_blocks) || !settings_are_known())
 		return false;
 	return size > (growing ? min_size(budget / 2, GROWING_MAX) :
 				 max_size(budget, HUGE_MIN));

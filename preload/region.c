@@ -371,7 +371,7 @@ struct span region_take_warm(size_t least, size_t most)
 /*
  * Half as much again. Blocks cannot cross regions, so large ones get room for
  * several more, as far as the heap's size so far suggests that they will come,
- * and unless that room would be locked in memory.
+ * and unless mlockall(), or a reserve yet to be read, may lock that room.
  */
 static size_t region_next_size(size_t least)
 {
@@ -383,7 +383,10 @@ static size_t region_next_size(size_t least)
 				  min_size(mapped, REGION_USUAL * 2) * 4);
 	size_t size = max_size(usual, least);
 
-	return several > size && !system_locks_new_mappings() ? several : size;
+	if (several <= size || !settings_are_known() ||
+	    system_locks_new_mappings())
+		return size;
+	return several;
 }
 
 /* Settles for less while the limit or the system refuses. */

@@ -54,4 +54,5 @@ void settings_read(void)
 	}
 	settings.check = switch_variable("TLSF_CHECK");
 	settings.plain = switch_variable("TLSF_PLAIN") || settings.check;
+	__atomic_store_n(&settings.known, true, __ATOMIC_RELEASE);
 }

@@ -13,12 +13,19 @@ struct settings {
 	bool stats;
 	bool plain;
 	bool check;
+	bool known; /* The members above have been read. */
 
 	bool never_map_blocks; /* M_MMAP_MAX is 0. */
 	size_t trim_threshold; /* M_TRIM_THRESHOLD; SIZE_MAX keeps all. */
 };
 
 extern HIDDEN struct settings settings;
+
+/* Other libraries' constructors allocate before they are. */
+static inline bool settings_are_known(void)
+{
+	return __atomic_load_n(&settings.known, __ATOMIC_ACQUIRE);
+}
 
 static inline bool settings_keep_all(void)
 {

@@ -74,7 +74,6 @@ __attribute__((constructor)) static void start_settings(void)
 	int saved_errno = errno;
 
 	settings_read();
-	cache_allow();
 	if (settings.stats || settings.reserve) {
 		start_if_needed();
 		stats_start();

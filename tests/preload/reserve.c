@@ -182,6 +182,36 @@ CASE(reserve_covers_memory_handed_out_earlier, .early = allocate_early,
 	run_threads(1, use_early_blocks);
 }
 
+static void allocate_huge_blocks_early(void)
+{
+	early_blocks[0] = malloc(40 * MIB);
+	early_blocks[1] = realloc(malloc(100), 8 * MIB);
+}
+
+static void use_early_huge_blocks(uint64_t seed)
+{
+	long faults;
+
+	(void)seed;
+	confine(ALLOW_NOTHING);
+	faults = thread_faults();
+	paint(early_blocks[0], 40 * MIB, 1);
+	paint(early_blocks[1], 8 * MIB, 1);
+	free(early_blocks[0]);
+	free(early_blocks[1]);
+	free(take(40 * MIB));
+	expect_le(thread_faults() - faults, 0);
+}
+
+CASE(reserve_covers_huge_blocks_handed_out_earlier,
+     .early = allocate_huge_blocks_early, .settings = { FIXED(72M) },
+     .not_emulated = NO_SECCOMP)
+{
+	expect_le(mallinfo2().arena, 72 * MIB);
+	touch_other_code();
+	run_threads(1, use_early_huge_blocks);
+}
+
 static void use_the_heap(void)
 {
 	use_sizes_up_to(2 * MIB);
