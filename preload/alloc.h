@@ -76,11 +76,17 @@ HOT_INLINE void free_block(struct object *object, uint64_t tag)
 		cache_spill_block(object, tag);
 }
 
-/* The tag of the pool block at @ptr, or TAG_LIMIT or more if there is none. */
+/*
+ * The tag of the pool block at @ptr, or TAG_LIMIT or more if there is none. A
+ * huge block may start where a region ends that another thread is unmapping.
+ */
 HOT_INLINE uint64_t tag_if_any(const void *ptr)
 {
-	if (unlikely((uintptr_t)ptr % BLOCK_ALIGN ||
-		     !map_has((uintptr_t)block_of(ptr))))
+	uintptr_t address = (uintptr_t)ptr;
+
+	if (unlikely(address % BLOCK_ALIGN || !map_has(address)))
+		return TAG_LIMIT;
+	if (unlikely(!(address % UNIT_SIZE)) && !map_has(address - TAG_SIZE))
 		return TAG_LIMIT;
 	return tag_get(ptr);
 }

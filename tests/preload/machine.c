@@ -188,3 +188,22 @@ CASE(sandbox_allows_running_out_of_memory, .not_emulated = NO_SECCOMP)
 	expect(!pthread_barrier_init(&all_there, NULL, 4));
 	run_threads(4, run_out_in_sandbox);
 }
+
+/* Another thread may be unmapping what lies there. */
+CASE(calls_on_a_huge_block_read_nothing_below_it)
+{
+	for (int tries = 0; tries < 8; tries++) {
+		char *huge = memalign(64 * KIB, 256 * MIB);
+		char *below = huge - page_size();
+		char *next = malloc(24 * MIB);
+
+		expect(huge && next);
+		if (next > huge || mprotect(below, page_size(), PROT_NONE))
+			continue;
+		expect_le(256 * MIB, malloc_usable_size(huge));
+		free(huge);
+		expect(!mprotect(below, page_size(), PROT_READ | PROT_WRITE));
+		return;
+	}
+	skip("the kernel put nothing just below a huge block");
+}
