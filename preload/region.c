@@ -14,6 +14,9 @@
 /* Purging waits for this much, so that one system call covers many frees. */
 #define PURGE_BATCH (512 * KIB)
 
+/* Each end of a hole keeps up to a grain and a few bytes when it is cut. */
+#define FRINGE_GRAINS 3
+
 static struct {
 	size_t count; /* Slots ever used. */
 	struct region slots[REGIONS_MAX];
@@ -366,6 +369,24 @@ static struct span region_take(enum warmth warmth, size_t least, size_t most)
 struct span region_take_warm(size_t least, size_t most)
 {
 	return region_take(WARM, least, most);
+}
+
+struct span region_take_nearly(size_t size)
+{
+	for (size_t id = 0; id < peek(regions.count); id++) {
+		struct region *region = &regions.slots[id];
+		struct grains *set = &region->free[WARM];
+		size_t most = grains_for(region, size);
+		size_t least = max_size(excess(most, FRINGE_GRAINS), 1);
+		struct run run;
+
+		if (!grains_may_have(set, least))
+			continue;
+		run = grains_take(set, least, most);
+		if (run.count)
+			return span_taken(region, run, WARM);
+	}
+	return (struct span){ 0 };
 }
 
 /*

@@ -42,6 +42,9 @@ struct span region_take_warm(size_t least, size_t most);
 /* The same from clean grains, or else from a new mapping. */
 struct span region_take_fresh(size_t least, size_t most);
 
+/* Takes warm grains that fall short of @size by no more than two fringes. */
+struct span region_take_nearly(size_t size);
+
 /* Takes up to @most bytes that start at @address, the end of a span. */
 struct span region_take_at(uintptr_t address, size_t most);
 

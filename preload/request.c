@@ -125,11 +125,31 @@ void *serve_easily(struct request *request)
 	return serve_once(request, !reserve_is_whole());
 }
 
+static void *heap_give_up(struct heap *heap, struct request *request)
+{
+	(void)request;
+	span_give_all(heap);
+	return NULL;
+}
+
+/* A hole whose grains were given back holds more than those grains alone. */
+static void *heap_rejoin_and_serve(struct heap *heap, struct request *request)
+{
+	void *ptr = NULL;
+
+	while (!ptr && span_rejoin(heap, request->size))
+		ptr = heap_serve(heap, request);
+	span_give_all(heap);
+	return ptr;
+}
+
 /*
- * Does all deferred frees, and serves @request from the first heap that can.
- * With no request, the heaps give up their free grains. Counts the busy ones.
+ * Does each heap's deferred frees and then @attempt, until that returns a
+ * block. Counts the busy heaps.
  */
-static void *heaps_sweep(struct request *request, size_t *busy)
+static void *heaps_sweep(void *(*attempt)(struct heap *heap,
+					  struct request *request),
+			 struct request *request, size_t *busy)
 {
 	void *ptr = NULL;
 
@@ -142,9 +162,8 @@ static void *heaps_sweep(struct request *request, size_t *busy)
 			continue;
 		}
 		heap_drain(heap, SIZE_MAX);
-		if (!request)
-			span_give_all(heap);
-		else if ((ptr = heap_serve(heap, request)))
+		ptr = attempt(heap, request);
+		if (ptr)
 			this_thread.heap = heap;
 		heap_unlock(heap);
 	}
@@ -156,7 +175,7 @@ void serve_collect(void)
 	size_t busy;
 
 	cache_flush();
-	heaps_sweep(NULL, &busy);
+	heaps_sweep(heap_give_up, NULL, &busy);
 }
 
 /* The next unlock clears the mark. Until then, nobody waits for these again. */
@@ -173,12 +192,17 @@ static void heaps_mark_stuck(void)
 
 static void *serve_from_anywhere(struct request *request, size_t *busy)
 {
-	void *ptr = heaps_sweep(request, busy);
+	void *ptr = heaps_sweep(heap_serve, request, busy);
+	size_t busy_later;
 
 	if (ptr)
 		return ptr;
-	heaps_sweep(NULL, busy);
-	ptr = serve_once(request, true);
+	heaps_sweep(heap_give_up, NULL, busy);
+	ptr = serve_once(request, false);
+	if (!ptr && !wants_slab(request))
+		ptr = heaps_sweep(heap_rejoin_and_serve, request, &busy_later);
+	if (!ptr)
+		ptr = serve_once(request, true);
 	if (!ptr && region_unmap_free(request->size + request->align))
 		ptr = serve_once(request, true);
 	return ptr;

@@ -267,6 +267,12 @@ bool span_grow(struct heap *heap, size_t size, size_t align,
 			    least);
 }
 
+bool span_rejoin(struct heap *heap, size_t size)
+{
+	return span_grow_by(heap, region_take_nearly(block_size_for_user(size)),
+			    size);
+}
+
 /* Blocks */
 
 /* Everything up to the links of whatever follows @block may now be written. */

@@ -37,6 +37,12 @@ bool span_resize(struct heap *heap, struct block *block, size_t size);
 bool span_grow(struct heap *heap, size_t size, size_t align,
 	       struct span (*take)(size_t least, size_t most));
 
+/*
+ * Takes a run of grains that may make @size bytes together with the fringes
+ * left in this heap when it was cut out. False if there are no more.
+ */
+bool span_rejoin(struct heap *heap, size_t size);
+
 /* Gives back every whole free grain. */
 void span_give_all(struct heap *heap);
 

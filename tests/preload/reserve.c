@@ -242,6 +242,31 @@ CASE(limit_is_reached_but_not_passed,
 	}
 }
 
+static size_t replaced_size;
+
+static void replace_in_a_full_heap(void)
+{
+	void *block;
+
+	take(50 * KIB);
+	block = take(replaced_size);
+	for (size_t size = 8 * MIB; size > 32 * KIB; size /= 2)
+		while (malloc(size))
+			;
+	for (int round = 0; round < 3; round++) {
+		free(block);
+		expect(!malloc(2 * replaced_size + MIB));
+		block = take(replaced_size);
+	}
+}
+
+CASE(fixed_heap_serves_again_a_size_just_freed, .settings = { FIXED(32M) })
+{
+	for (replaced_size = 150 * KIB; replaced_size < 24 * MIB;
+	     replaced_size *= 3)
+		run_in_child(replace_in_a_full_heap);
+}
+
 CASE(limit_holds_for_realloc, .settings = { "TLSF_LIMIT=64M" })
 {
 	void *block = take(40 * MIB);
