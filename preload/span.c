@@ -148,7 +148,7 @@ static struct range span_cuttable(const struct heap *heap,
 	return region_grains_within((struct range){ start, end });
 }
 
-/* Gives back the grains in the last @most bytes that @block can spare. */
+/* Gives back the last @most bytes that @block can spare, or its last grain. */
 static bool span_give(struct heap *heap, struct block *block, size_t most)
 {
 	struct range range;
@@ -157,6 +157,7 @@ static bool span_give(struct heap *heap, struct block *block, size_t most)
 	if (!block || block_free_size(block) < UNIT_SIZE - BLOCK_ALIGN)
 		return false;
 	range = span_cuttable(heap, block);
+	most = max_size(most, bit(region_of((uintptr_t)block)->grain_shift));
 	if (range_size(range) > most)
 		range = region_grains_within(
 			(struct range){ range.end - most, range.end });

@@ -189,6 +189,23 @@ CASE(sandbox_allows_running_out_of_memory, .not_emulated = NO_SECCOMP)
 	run_threads(4, run_out_in_sandbox);
 }
 
+CASE(a_vast_heap_gives_its_address_space_back, .not_emulated = SPACE_OF_QEMU)
+{
+	const size_t count = 10000, size = 8000000;
+	void **blocks = map_table(count, sizeof(*blocks));
+	long long before = status_bytes("VmSize");
+
+	for (size_t i = 0; i < count; i++) {
+		blocks[i] = malloc(size);
+		if (!blocks[i])
+			skip("this machine grants less address space");
+	}
+	for (size_t first = 0; first < 2; first++)
+		for (size_t i = first; i < count; i += 2)
+			free(blocks[i]);
+	expect_le(status_bytes("VmSize") - before, 8LL * GIB);
+}
+
 /* Another thread may be unmapping what lies there. */
 CASE(calls_on_a_huge_block_read_nothing_below_it)
 {
