@@ -193,14 +193,13 @@ static void heaps_mark_stuck(void)
 static void *serve_from_anywhere(struct request *request, size_t *busy)
 {
 	void *ptr = heaps_sweep(heap_serve, request, busy);
-	size_t busy_later;
 
 	if (ptr)
 		return ptr;
 	heaps_sweep(heap_give_up, NULL, busy);
 	ptr = serve_once(request, false);
 	if (!ptr && !wants_slab(request))
-		ptr = heaps_sweep(heap_rejoin_and_serve, request, &busy_later);
+		ptr = heaps_sweep(heap_rejoin_and_serve, request, busy);
 	if (!ptr)
 		ptr = serve_once(request, true);
 	if (!ptr && region_unmap_free(request->size + request->align))
