@@ -13,6 +13,10 @@
 #define HUGE_MIN (32 * MIB)
 #define GROWING_MAX (4 * MIB)
 
+/* One less than a prime, so as not to fall in step with a table's layout. */
+#define SAMPLES 16
+#define SAMPLE_SIZE (4 * KIB)
+
 struct huge_usage huge_usage;
 
 /*
@@ -30,6 +34,19 @@ bool huge_suits(size_t size, bool growing)
 				 max_size(budget, HUGE_MIN));
 }
 
+/* Judged from a few pages, which reading does not make resident. */
+static bool is_mostly_zero(const char *start, size_t size)
+{
+	size_t zero = 0;
+
+	for (size_t i = 1; i <= SAMPLES; i++) {
+		const char *sample = start + size / (SAMPLES + 1) * i;
+
+		zero += !*sample && !memcmp(sample, sample + 1, SAMPLE_SIZE);
+	}
+	return zero > SAMPLES / 2;
+}
+
 /* Warm pages may never have been touched, and a sparse table must stay so. */
 void huge_clear(char *start, size_t size)
 {
@@ -39,7 +56,7 @@ void huge_clear(char *start, size_t size)
 
 	if (size <= max_size(HUGE_MIN, peek(settings.trim_threshold)) ||
 	    peek(settings.never_map_blocks) || region_of(units.start)->pinned ||
-	    !system_purge(units)) {
+	    !is_mostly_zero(start, size) || !system_purge(units)) {
 		memset(start, 0, size);
 		return;
 	}

@@ -22,7 +22,7 @@ extern HIDDEN struct huge_usage huge_usage;
 /* Whether a request is better off with a mapping. @growing: by realloc. */
 bool huge_suits(size_t size, bool growing);
 
-/* memset() to zero in a pool block, but a huge stretch is dropped instead. */
+/* memset() to zero in a pool block, but a huge, sparse stretch is dropped. */
 void huge_clear(char *start, size_t size);
 
 /* Zeroed memory, or NULL. */

@@ -219,3 +219,17 @@ CASE(reusing_a_large_buffer_makes_no_system_call)
 {
 	expect_calls_to_cease(use_a_large_buffer);
 }
+
+static void use_a_huge_zeroed_buffer(void)
+{
+	void *buffer = calloc(33, MIB);
+
+	expect(buffer);
+	paint(buffer, 33 * MIB, 1);
+	free(buffer);
+}
+
+CASE(reusing_a_huge_zeroed_buffer_makes_no_system_call)
+{
+	expect_calls_to_cease(use_a_huge_zeroed_buffer);
+}
