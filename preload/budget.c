@@ -11,7 +11,7 @@
  * taking back multiplies it. So one repeat does not pin a large heap, and a
  * loop stops paying for faults after a few rounds.
  */
-#define CEILING_START (64 * MIB)
+#define CEILING_START (32 * MIB)
 #define CEILING_FACTOR 8
 
 /* Idleness is judged over one heap call for this many bytes earned. */
