@@ -49,8 +49,13 @@ HOT_INLINE struct block *pool_carve_rest(struct pool *pool, size_t need)
 	struct block *block = pool->rest;
 	size_t size = pool->rest_size;
 
-	rest_set(pool, NULL, 0);
-	return pool_carve(pool, block, size, need);
+	if (unlikely(size - need < BLOCK_MIN)) {
+		rest_set(pool, NULL, 0);
+		return pool_hand_out_whole(pool, block, size);
+	}
+	block_mark_free(block_at(block, need), size - need);
+	rest_set(pool, block_at(block, need), size - need);
+	return pool_hand_out(pool, block, need);
 }
 
 /* Taking the rest whenever it fits is faster, but needs a larger pool. */
@@ -115,6 +120,17 @@ TAIL_CALLED struct block *pool_split_exact(size_t need, struct pool *pool,
 			  index * CLASS_GRAIN, need);
 }
 
+/*
+ * No listed block past the exact classes is smaller than this: each word of the
+ * map covers two powers of two. With none listed, no block is this large.
+ */
+HOT_INLINE size_t large_blocks_least(const struct pool *pool)
+{
+	size_t word = lowest_bit((pool->top & ~(size_t)1) | bit(CLASS_WORDS));
+
+	return CLASS_EXACT_LIMIT / 4 << 2 * word;
+}
+
 /* The same choice as pool_search(), made without reading any header. */
 HOT_INLINE struct block *pool_search_exact(struct pool *pool, size_t need)
 {
@@ -131,7 +147,7 @@ HOT_INLINE struct block *pool_search_exact(struct pool *pool, size_t need)
 		index += lowest_bit(bits);
 		if (!rest_fits_better(pool, need, index * CLASS_GRAIN))
 			return pool_split_exact(need, pool, index);
-	} else if (pool->top > 1 || unlikely(pool->rest_size < need)) {
+	} else if (!rest_fits_better(pool, need, large_blocks_least(pool))) {
 		return pool_split_large(need, pool);
 	}
 	return pool_carve_rest(pool, need);
