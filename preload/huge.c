@@ -11,7 +11,7 @@
 
 /* Smaller blocks stay in the pool, to be used again without page faults. */
 #define HUGE_MIN (32 * MIB)
-#define GROWING_MAX (4 * MIB)
+#define GROWING_MIN MIB
 
 /* One less than a prime, so as not to fall in step with a table's layout. */
 #define SAMPLES 16
@@ -19,19 +19,22 @@
 
 struct huge_usage huge_usage;
 
+/* The largest mapping of at most HUGE_MIN that the program has freed. */
+static size_t largest_freed;
+
 /*
- * A growing block gets a mapping sooner, since mremap() spares it the copying
- * and leaves no holes. A program that keeps coming back for such blocks earns a
- * budget that holds them. Early blocks stay in regions, which a reserve covers.
+ * A program that keeps coming back for huge blocks earns a budget that holds
+ * them. A growing block gets a mapping much sooner, since mremap() spares it
+ * the copying and leaves no holes, until such blocks are seen to come and go.
+ * Early blocks stay in regions, which a reserve covers.
  */
 bool huge_suits(size_t size, bool growing)
 {
-	size_t budget = budget_earned();
-
-	if (peek(settings.never_map_blocks) || !settings_are_known())
+	if (peek(settings.never_map_blocks) || !settings_are_known() ||
+	    size <= peek(settings.trim_threshold))
 		return false;
-	return size > (growing ? min_size(budget / 2, GROWING_MAX) :
-				 max_size(budget, HUGE_MIN));
+	return size > (growing ? max_size(peek(largest_freed), GROWING_MIN) :
+				 max_size(budget_earned(), HUGE_MIN));
 }
 
 /* Judged from a few pages, which reading does not make resident. */
@@ -156,6 +159,8 @@ void huge_free(struct slab *record)
 	size_t size = record->huge_size;
 
 	huge_forget(record);
+	if (size <= HUGE_MIN)
+		raise_peak(&largest_freed, size);
 	bump(huge_usage.blocks, -(size_t)1);
 	huge_count(size, 0);
 	if (!system_unmap_blocks((void *)start, size))

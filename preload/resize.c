@@ -8,6 +8,7 @@
 #include "alloc.h"
 #include "checked.h"
 #include "huge.h"
+#include "reserve.h"
 #include "settings.h"
 #include "span.h"
 #include "stats.h"
@@ -28,6 +29,8 @@ static bool resize_in_pool(void *ptr, const struct found *found, size_t size)
 			size = bin_size(bin);
 		}
 	}
+	if (size > found->usable && !reserve_is_whole() && huge_suits(size, true))
+		return false;
 	if (!heap_try_lock(heap))
 		return false;
 	resized = span_resize(heap, block_of(ptr), size);
