@@ -32,6 +32,10 @@
 #define GRANT_FREE (32 * KIB)
 #define GRANT_SHARE 4
 
+/* So many small caches outlive their threads, to start the next ones warm. */
+#define PARKED 4
+#define PARKED_GRANT (512 * KIB)
+
 #define OWNER_SLOTS 256
 #define OWNER_PROBES 4
 
@@ -43,6 +47,7 @@ __thread struct thread this_thread
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
+static struct cache *parked[PARKED];
 static size_t cache_count;
 static size_t shared_grants;
 
@@ -103,32 +108,69 @@ static inline void bin_evict(struct bin *bin, size_t index)
 		tlsf_report_misuse(TLSF_BAD_HEADER, object, 0);
 }
 
-void cache_flush(void)
+static void cache_empty(struct cache *cache)
 {
 	for (size_t index = 1; index < BINS; index++) {
-		struct bin *bin = thread_bin(index);
+		struct bin *bin = &cache->bins[index];
 
 		for (; bin->first; bin->room++)
 			bin_evict(bin, index);
 	}
 }
 
+static void cache_free(struct cache *cache)
+{
+	cache_empty(cache);
+	bump(cache_count, -(size_t)1);
+	bump(shared_grants, -excess(cache->granted, GRANT_FREE));
+	heap_free_block((struct object *)cache, tag_get(cache));
+}
+
+static bool cache_park(struct cache *cache)
+{
+	for (size_t i = 0; i < PARKED && cache->granted <= PARKED_GRANT; i++) {
+		struct cache *none = NULL;
+
+		if (__atomic_compare_exchange_n(&parked[i], &none, cache, false,
+						__ATOMIC_RELEASE,
+						__ATOMIC_RELAXED))
+			return true;
+	}
+	return false;
+}
+
+static struct cache *cache_unpark(void)
+{
+	struct cache *cache = NULL;
+
+	for (size_t i = 0; i < PARKED && !cache; i++) {
+		if (peek(parked[i]))
+			cache = __atomic_exchange_n(&parked[i], NULL,
+						    __ATOMIC_ACQUIRE);
+	}
+	return cache;
+}
+
+void cache_flush(void)
+{
+	struct cache *cache;
+
+	cache_empty(this_thread.cache);
+	for (size_t i = 0; i < PARKED && (cache = cache_unpark()); i++)
+		cache_free(cache);
+}
+
 /*
  * Later destructors, and libc, go on calling without a cache. @cache may be one
  * that an earlier thread on this stack left behind.
  */
-static void cache_destroy(void *value)
+static void cache_destroy(void *cache)
 {
-	struct cache *cache = value;
-
-	this_thread.cache = cache;
+	this_thread.cache = &no_cache;
 	this_thread.uncached_calls = NEVER_CACHED;
 	owner_unregister();
-	cache_flush();
-	this_thread.cache = &no_cache;
-	bump(cache_count, -(size_t)1);
-	bump(shared_grants, -excess(cache->granted, GRANT_FREE));
-	heap_free_block((struct object *)cache, tag_get(cache));
+	if (!cache_park(cache))
+		cache_free(cache);
 }
 
 /* Early, since libc keeps the first keys without allocating. */
@@ -137,20 +179,32 @@ void cache_start(void)
 	has_exit_key = !pthread_key_create(&exit_key, cache_destroy);
 }
 
-static COLD bool cache_create(void)
+static struct cache *cache_new(void)
 {
 	struct request request = { .size = sizeof(struct cache),
 				   .align = CACHE_LINE };
+	struct cache *cache = cache_unpark();
+
+	if (cache)
+		return cache;
+	cache = serve_easily(&request);
+	if (!cache)
+		return NULL;
+	bump(cache_count, 1);
+	return memset(cache, 0, sizeof(*cache));
+}
+
+static COLD bool cache_create(void)
+{
 	struct owner *owner = owner_find(&this_thread);
 	struct cache *cache = owner ? peek(owner->cache) : NULL;
 
 	this_thread.uncached_calls = 0;
 	if (!cache) {
-		cache = serve_easily(&request);
+		cache = cache_new();
 		if (!cache)
 			return false;
-		owner_register(memset(cache, 0, sizeof(*cache)));
-		bump(cache_count, 1);
+		owner_register(cache);
 	}
 
 	/* In this order, since pthread_setspecific() may allocate. */

@@ -78,7 +78,7 @@ void cache_fill(size_t bin, struct object *first, size_t count);
 void cache_spill_object(struct object *object, struct slab *slab);
 void cache_spill_block(struct object *object, uint64_t tag);
 
-/* Returns this thread's cached blocks to their heaps. */
+/* Empties this thread's cache, and those that exited threads left. */
 void cache_flush(void);
 
 #endif

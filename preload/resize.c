@@ -29,7 +29,8 @@ static bool resize_in_pool(void *ptr, const struct found *found, size_t size)
 			size = bin_size(bin);
 		}
 	}
-	if (size > found->usable && !reserve_is_whole() && huge_suits(size, true))
+	if (size > found->usable && !reserve_is_whole() &&
+	    huge_suits(size, true))
 		return false;
 	if (!heap_try_lock(heap))
 		return false;
