@@ -6,4 +6,4 @@ include bench/pool/local.mk
 include bench/trace/local.mk
 include bench/workloads/local.mk
 
-EXTRA_DIST += bench/choose.sh
+EXTRA_DIST += bench/README bench/choose.sh bench/perl.svg
