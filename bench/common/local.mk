@@ -10,3 +10,4 @@ bench_common_libcommon_la_SOURCES = \
 	bench/common/search.c bench/common/search.h
 bench_common_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
 	-DLIBDIR='"$(libdir)"' -DPKGLIBDIR='"$(pkglibdir)"'
+noinst_HEADERS += bench/common/median.h

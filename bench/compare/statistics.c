@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "../common/alloc.h"
+#include "../common/median.h"
 
 /* Strict, because the closing sentence rests on three such tests. */
 #define CONFIDENCE 0.99
@@ -20,23 +21,9 @@
 #define TRIM_DIVISOR 5
 /* With fewer pairs than this, trimming costs more certainty than it buys. */
 #define TRIM_PAIRS_MIN 6
-/* The size of the environment alone can shift a run by this much, every time.
- */
+/* The size of the environment alone can shift every run by this much. */
 #define SMALLEST_DIFFERENCE 1.01
 #define INTEGRATION_STEPS 20000
-
-static int by_value(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
-static double sort_for_median(double *values, size_t count)
-{
-	qsort(values, count, sizeof(*values), by_value);
-	return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 static double mean(const double *values, size_t count)
 {

@@ -4,25 +4,20 @@
 #include <stdlib.h>
 
 #include "../common/alloc.h"
+#include "../common/median.h"
 #include "sizing.h"
 
 #define LEAST_ROUNDS 5
 #define MOST_ROUNDS 301
 #define SLACK 65536
 
-static int compare_samples(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
 struct quartiles quartiles_of(double *samples, size_t count)
 {
-	qsort(samples, count, sizeof(*samples), compare_samples);
+	double median = sort_for_median(samples, count);
+
 	return (struct quartiles){
 		.low = samples[count / 4],
-		.median = (samples[(count - 1) / 2] + samples[count / 2]) / 2,
+		.median = median,
 		.high = samples[count - 1 - count / 4],
 	};
 }
