@@ -2,6 +2,7 @@
 include bench/common/local.mk
 include bench/compare/local.mk
 include bench/latency/local.mk
+include bench/mixes/local.mk
 include bench/pool/local.mk
 include bench/trace/local.mk
 include bench/workloads/local.mk

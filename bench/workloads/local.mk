@@ -29,5 +29,6 @@ EXTRA_DIST += \
 	bench/workloads/table.awk
 
 .PHONY: bench
-bench: all bench/workloads/workload bench/workloads/new-delete
+bench: all bench/workloads/workload bench/workloads/new-delete bench/mixes/mix
 	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/workloads/run.sh
+	@test -n "$$ONLY$$SET" || { echo && $(run_mixes); }
