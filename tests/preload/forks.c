@@ -37,24 +37,13 @@ CASE(fork_handlers_allocate_before_and_after_ours, .early = register_handlers,
 		run_in_child(use_the_heap);
 }
 
-/* A fork is slow: `make check` takes one stop in eight, the soak all. */
-static bool is_passed_over(void)
-{
-	static unsigned int stops;
-
-	return stops++ % 8 >= scaled(1);
-}
-
 static bool is_child;
 
 /* The child returns to the interrupted call and finishes the work. */
 static bool fork_and_carry_on(void)
 {
-	pid_t child;
+	pid_t child = fork();
 
-	if (is_passed_over())
-		return true;
-	child = fork();
 	is_child = !child;
 	if (child)
 		expect_success(child);
@@ -64,7 +53,7 @@ static bool fork_and_carry_on(void)
 CASE(fork_from_a_signal_handler_works_at_any_point)
 {
 	traffic = traffic_create(4, 16);
-	stop_everywhere(&traffic, 24, 1, fork_and_carry_on);
+	stop_everywhere(&traffic, 24, scaled(1), fork_and_carry_on);
 	if (is_child) {
 		use_sizes_up_to(5000);
 		_exit(EXIT_SUCCESS);
@@ -74,11 +63,8 @@ CASE(fork_from_a_signal_handler_works_at_any_point)
 /* _Fork() runs no fork handler: the child is this process, about to crash. */
 static bool crash_in_a_copy(void)
 {
-	pid_t child;
+	pid_t child = _Fork();
 
-	if (is_passed_over())
-		return true;
-	child = _Fork();
 	if (!child) {
 		use_sizes_up_to(5000);
 		_exit(EXIT_SUCCESS);
@@ -90,5 +76,5 @@ static bool crash_in_a_copy(void)
 CASE(crash_handler_can_allocate_at_any_point)
 {
 	traffic = traffic_create(8, 16);
-	stop_everywhere(&traffic, 60, 1, crash_in_a_copy);
+	stop_everywhere(&traffic, 60, scaled(1), crash_in_a_copy);
 }
