@@ -257,7 +257,7 @@ HOT_INLINE struct block *pool_absorb(struct pool *pool, struct block *block,
 		size += next_word;
 	}
 	if (word & BLOCK_PREV_FREE) {
-		pool_verify_prev(block);
+		pool_verify_prev(pool, block);
 		*block_header(block) = 0; /* I3 */
 		size += *block_prev_footer(block);
 		block = block_prev(block);

@@ -23,7 +23,7 @@
  * the footer before it.
  */
 static inline void pool_verify_links(struct pool *pool, struct block *block);
-static inline void pool_verify_prev(struct block *block);
+static inline void pool_verify_prev(struct pool *pool, struct block *block);
 
 #ifndef POOL_VERIFIES
 static inline void pool_verify_links(struct pool *pool, struct block *block)
@@ -32,8 +32,9 @@ static inline void pool_verify_links(struct pool *pool, struct block *block)
 	(void)block;
 }
 
-static inline void pool_verify_prev(struct block *block)
+static inline void pool_verify_prev(struct pool *pool, struct block *block)
 {
+	(void)pool;
 	(void)block;
 }
 #endif

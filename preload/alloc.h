@@ -3,50 +3,31 @@
 #ifndef PRELOAD_ALLOC_H
 #define PRELOAD_ALLOC_H
 
-#include "cache.h"
-#include "request.h"
-#include "slab.h"
+#include "thread/thread.h"
 
 /* alloc.c */
 
-/* Rounds @request to a bin, if it has one, and lets the cache know. */
-void request_choose_bin(struct request *request);
-
-/* Fills in the rest of @request from its size and alignment. Sets errno. */
-void *alloc_request(struct request *request);
+/* NULL, with errno set, only after everything has been tried. */
+void *alloc_request(const struct request *request);
 void *alloc_uncached(size_t size);
 
 /* @align is a power of two. */
 void *alloc_aligned(size_t align, size_t size);
 
-/* A live block, as found from its address. */
-struct found {
-	enum {
-		FOUND_IN_SLAB,
-		FOUND_IN_POOL,
-		FOUND_HUGE
-	} where;
-	struct slab *record;
-	uint64_t tag;
-	size_t usable;
-};
-
-/* Stops the program if @ptr is not a live block: as @freed_kind if it was. */
-struct found find_block(void *ptr, enum tlsf_misuse freed_kind);
-
-void free_unguarded(void *ptr);
 void free_any(void *ptr);
+void free_in_area(void *ptr);
+void free_past_slab_bin(void *ptr, size_t bin);
 size_t usable_size_any(void *ptr);
 
-/* The bin that can serve @size now, or NULL. */
+/* The bin whose top block holds @size, or NULL. */
 HOT_INLINE struct bin *bin_with_block(size_t size)
 {
 	struct bin *bin;
 
-	if (unlikely(size > CACHED_MAX))
+	if (unlikely(size > MEDIUM_MAX))
 		return NULL;
 	bin = thread_bin(bin_for(size));
-	return likely(bin->first) ? bin : NULL;
+	return likely(bin_serves(bin, size)) ? bin : NULL;
 }
 
 HOT_INLINE void *alloc_fast(size_t size)
@@ -56,85 +37,53 @@ HOT_INLINE void *alloc_fast(size_t size)
 	return likely(bin) ? bin_pop(bin) : alloc_uncached(size);
 }
 
-HOT_INLINE void free_object(struct object *object, struct slab *slab)
-{
-	struct bin *bin = thread_bin(slab->bin);
-
-	if (likely(bin->room))
-		bin_push(bin, object);
-	else
-		cache_spill_object(object, slab);
-}
-
-HOT_INLINE void free_block(struct object *object, uint64_t tag)
-{
-	struct bin *bin = thread_bin(tag_bin(tag));
-
-	if (likely(bin->room))
-		bin_push(bin, object);
-	else
-		cache_spill_block(object, tag);
-}
-
-/*
- * The tag of the pool block at @ptr, or TAG_LIMIT or more if there is none. A
- * huge block may start where a region ends that another thread is unmapping.
- */
-HOT_INLINE uint64_t tag_if_any(const void *ptr)
+/* Other regions go the slow way, like any pointer that is not found at once. */
+HOT_INLINE size_t kind_in_first_region(const void *ptr)
 {
 	uintptr_t address = (uintptr_t)ptr;
+	const struct leaf *leaf;
 
-	if (unlikely(address % BLOCK_ALIGN || !map_has(address)))
-		return TAG_LIMIT;
-	if (unlikely(!(address % UNIT_SIZE)) && !map_has(address - TAG_SIZE))
-		return TAG_LIMIT;
-	return tag_get(ptr);
+	if (unlikely(!region_holds(&first_region, address)))
+		return KIND_NONE;
+	leaf = first_region.leaves[region_page(&first_region, address) /
+				   LEAF_PAGES];
+	return likely(leaf) ? leaf_kind(leaf, address) : KIND_NONE;
 }
 
-/* The slab of @ptr if it is a live object, and found at the first try. */
-HOT_INLINE struct slab *slab_if_any(void *ptr)
+/* Whether @ptr, in a page of an area, has a tag that can be read at once. */
+HOT_INLINE bool is_tagged(const void *ptr)
 {
-	struct leaf *leaf = map_first_leaf((uintptr_t)ptr);
-	struct slab *slab;
-
-	if (unlikely(!leaf))
-		return NULL;
-	slab = leaf_slab(leaf, (uintptr_t)ptr);
-	if (unlikely(!slab_holds(slab, ptr) || object_is_free(ptr)))
-		return NULL;
-	return slab;
+	return likely(!((uintptr_t)ptr % BLOCK_ALIGN)) &&
+	       likely((uintptr_t)ptr % PAGE_BYTES) &&
+	       likely(tag_get(ptr) < TAG_LIMIT);
 }
 
-/* The bin of @ptr if it is live and has one. */
-HOT_INLINE size_t bin_if_any(void *ptr)
+/* Of a live or cached block. 0 if @ptr has to be looked up the slow way. */
+HOT_INLINE size_t usable_size_fast(const void *ptr)
 {
-	const struct slab *slab = slab_if_any(ptr);
-	uint64_t tag;
+	size_t kind = kind_in_first_region(ptr);
 
-	if (likely(slab))
-		return slab->bin;
-	tag = tag_if_any(ptr);
-	if (tag >= TAG_LIMIT || object_is_free(ptr))
-		return NO_BIN;
-	return tag_bin(tag);
+	if (unlikely(kind == KIND_AREA))
+		return is_tagged(ptr) ? block_user_size(block_of(ptr)) : 0;
+	return likely(is_object_start(bin_shapes[kind].divisor, ptr)) ?
+		       bin_size(kind) :
+		       0;
 }
 
 HOT_INLINE void free_fast(void *ptr)
 {
-	struct slab *slab = slab_if_any(ptr);
-	uint64_t tag;
+	size_t kind = kind_in_first_region(ptr);
+	struct bin *bin = thread_bin(kind);
 
-	if (likely(slab)) {
-		free_object(ptr, slab);
-		return;
-	}
-	if (!ptr)
-		return;
-	tag = tag_if_any(ptr);
-	if (likely(tag < TAG_LIMIT && !object_is_free(ptr)))
-		free_block(ptr, tag);
-	else
+	if (unlikely(kind == KIND_AREA))
+		free_in_area(ptr);
+	else if (unlikely(!is_object_start(bin->divisor, ptr) ||
+			  object_is_marked(ptr)))
 		free_any(ptr);
+	else if (likely(bin_has_room(bin)))
+		bin_push(bin, ptr);
+	else
+		free_past_slab_bin(ptr, kind);
 }
 
 #endif

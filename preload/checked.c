@@ -4,13 +4,11 @@
 #include <errno.h>
 #include <string.h>
 
-#include "alloc.h"
+#include "blocks/headroom.h"
 #include "guard.h"
-#include "huge.h"
-#include "output.h"
-#include "resize.h"
-#include "settings.h"
-#include "span.h"
+#include "os/output.h"
+#include "os/settings.h"
+#include "thread/spill.h"
 
 /* Nobody waits (P1), so a thread that finds one ward busy uses the next. */
 #define WARDS 4
@@ -51,59 +49,27 @@ static void audit_carrier(void *carrier, size_t room)
 		stop(fault);
 }
 
-/* Goes as far as the headers are whole. */
-static void audit_span(uintptr_t start)
+static void audit_block(struct block *block, void *unused)
 {
-	struct block *block = span_first_block(start);
-
-	while (block_size(block) >= BLOCK_MIN &&
-	       !(block_size(block) % BLOCK_ALIGN) &&
-	       block_size(block) < BLOCK_LIMIT &&
-	       map_has((uintptr_t)block_next(block))) {
-		if (block_is_used(block))
-			audit_carrier(block_object(block),
-				      block_user_size(block));
-		block = block_next(block);
-	}
+	(void)unused;
+	if (block_is_used(block))
+		audit_carrier(block_object(block), block_user_size(block));
 }
 
-static void audit_unit(struct unit *unit, uintptr_t start)
+/* No lock keeps another thread from freeing a large block, and unmapping it. */
+static void audit_page(uintptr_t page, size_t kind, void *unused)
 {
-	size_t mark = peek(unit->span_starts);
-	struct heap *heap = mark ? heap_by_id(mark - 1) : NULL;
-
-	if (!heap || !heap_try_lock(heap))
-		return;
-	if (peek(unit->span_starts) == mark)
-		audit_span(start);
-	heap_unlock(heap);
+	if (kind == KIND_AREA)
+		area_walk(page, audit_block, unused);
+	else if (__libc_single_threaded &&
+		 (kind == KIND_RUN || kind == KIND_MAPPING))
+		audit_carrier((void *)large_start(page), large_size(page));
 }
 
-static void audit_leaf(struct leaf *leaf)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(leaf->units); i++)
-		audit_unit(&leaf->units[i],
-			   leaf->window * WINDOW_SIZE + i * UNIT_SIZE);
-
-	/* No lock keeps another thread from unmapping a huge block. */
-	for (size_t i = 0; i < ARRAY_SIZE(leaf->slabs); i++) {
-		struct slab *record = &leaf->slabs[i];
-
-		if (__libc_single_threaded && record->bin == BIN_HUGE)
-			audit_carrier((void *)record->start, record->huge_size);
-	}
-}
-
-/* Stops at the first overrun or late write. Passes over busy heaps. */
+/* Stops at the first overrun or late write. Passes over busy areas. */
 static COLD void audit(void)
 {
-	for (size_t slot = 0; slot < ROOT_SLOTS; slot++) {
-		struct leaf *leaf = map_first_leaf(slot * WINDOW_SIZE);
-
-		for (; leaf;
-		     leaf = __atomic_load_n(&leaf->next, __ATOMIC_ACQUIRE))
-			audit_leaf(leaf);
-	}
+	map_visit_kinds(audit_page, NULL);
 }
 
 __attribute__((destructor)) static void checked_finish(void)
@@ -129,6 +95,13 @@ static void report(struct fault fault)
 }
 
 /* The quarantine */
+
+static void free_unguarded(void *ptr)
+{
+	struct found found = block_find(ptr, TLSF_DOUBLE_FREE);
+
+	spill_any(ptr, &no_cache, &found);
+}
 
 static bool ward_try_lock(struct ward *ward)
 {
@@ -160,26 +133,23 @@ static void ward_evict(struct ward *ward)
 	free_unguarded(carrier);
 }
 
-bool checked_flush(void)
+void checked_flush(void)
 {
-	bool freed = false;
-
 	for (struct ward *ward = wards; ward < wards + WARDS; ward++) {
-		if (!ward_try_lock(ward))
+		if (!settings.check || !ward_try_lock(ward))
 			continue;
-		for (; ward->quarantine.oldest; freed = true)
+		while (ward->quarantine.oldest)
 			ward_evict(ward);
 		ward_unlock(ward);
 	}
-	return freed;
 }
 
-/* A huge block is unmapped at once, which catches a late write better. */
+/* A mapping goes at once, which catches a late write better. */
 static void retire(const struct guarded *block)
 {
 	struct ward *ward = NULL;
 
-	if (find_block(block->carrier, TLSF_DOUBLE_FREE).where != FOUND_HUGE) {
+	if (map_kind((uintptr_t)block->carrier) != KIND_MAPPING) {
 		tlsf_guard_retire(block);
 		ward = ward_enter();
 	}
@@ -196,10 +166,11 @@ static void retire(const struct guarded *block)
 /* Allocating */
 
 /* The block can grow to @room bytes without moving. */
-static void *serve_with_room(struct request *request, size_t room)
+static void *alloc_with_room(const struct request *request, size_t room)
 {
 	struct request outer = { .size = guard_request(room, request->align),
-				 .align = request->align };
+				 .align = request->align,
+				 .zeroed = request->zeroed };
 	struct ward *ward = ward_enter();
 	void *carrier;
 
@@ -207,53 +178,50 @@ static void *serve_with_room(struct request *request, size_t room)
 		ward_unlock(ward);
 	if (outer.size >= REQUEST_LIMIT - outer.align)
 		return NULL;
-	carrier = serve(&outer);
-	if (!carrier && checked_flush())
-		carrier = serve(&outer);
+	carrier = block_alloc(&outer);
+	if (!carrier) {
+		checked_flush();
+		carrier = block_alloc(&outer);
+	}
 	if (!carrier)
 		return NULL;
-	request->zeros = outer.zeros;
 	return tlsf_guard_wrap(carrier, request->size, request->align, OWNER);
 }
 
-void *checked_serve(struct request *request)
+void *checked_alloc(const struct request *request)
 {
-	return serve_with_room(request, request->size);
+	return alloc_with_room(request, request->size);
 }
 
 /* Judging pointers */
 
-/* The map's record of a huge carrier, live or freed, whose block is @ptr. */
-static const struct slab *huge_carrier_of(uintptr_t ptr)
+/* What became of the large carrier whose block would be at @ptr. */
+static struct found large_carrier_of(uintptr_t ptr)
 {
-	for (size_t offset = GUARD_FRONT; offset && offset < ptr; offset *= 2) {
-		struct leaf *leaf = map_leaf(ptr - offset);
-		const struct slab *record =
-			leaf ? leaf_slab(leaf, ptr - offset) : NULL;
+	struct found found = { .where = FOUND_NOTHING };
 
-		if (record && peek(record->start) == ptr - offset &&
-		    (peek(record->bin) == BIN_HUGE_FREED ||
-		     (peek(record->bin) == BIN_HUGE &&
-		      record->huge_size > offset)))
-			return record;
-		if (ptr % (2 * offset))
+	for (size_t offset = GUARD_FRONT; offset && offset < ptr; offset *= 2) {
+		if (map_kind(ptr - offset) >= KIND_RUN &&
+		    large_start(ptr - offset) == ptr - offset &&
+		    large_size(ptr - offset) > offset)
+			found = block_look_up((void *)(ptr - offset));
+		if (found.where == FOUND_LARGE || ptr % (2 * offset))
 			break;
 	}
-	return NULL;
+	return found;
 }
 
 /* @ptr has no record. Returns only if it is a live block that never had one. */
 static struct guarded admit_unguarded(void *ptr, enum tlsf_misuse freed)
 {
-	struct found found;
+	struct found found = block_look_up(ptr);
 	struct guarded rider;
 
-	if (tag_if_any(block_at(ptr, -GUARD_FRONT)) < TAG_LIMIT)
+	if (block_look_up(block_at(ptr, -GUARD_FRONT)).where == FOUND_IN_AREA)
 		report((struct fault){ TLSF_BAD_HEADER, ptr, 0 });
-	if (map_has((uintptr_t)ptr) && !slab_if_any(ptr) &&
-	    tag_if_any(ptr) >= TAG_LIMIT)
+	if (found.where <= FOUND_FREED)
 		audit();
-	found = find_block(ptr, freed);
+	found = block_find(ptr, freed);
 	rider = tlsf_guard_read_carrier(ptr, found.usable);
 	if (rider.state != GUARD_NONE && rider.carrier == ptr)
 		stop((struct fault){ TLSF_BAD_POINTER, ptr, 0 });
@@ -265,17 +233,20 @@ static struct guarded admit(void *ptr, enum tlsf_misuse freed)
 {
 	uintptr_t address = (uintptr_t)ptr;
 	struct guarded block = { .ptr = ptr };
-	const struct slab *huge = NULL;
+	struct found large = { .where = FOUND_NOTHING };
 
 	if (address % BLOCK_ALIGN)
 		stop((struct fault){ TLSF_BAD_POINTER, ptr, 0 });
-	if (!map_has(address))
-		huge = huge_carrier_of(address);
-	if (huge && peek(huge->bin) == BIN_HUGE_FREED)
-		stop((struct fault){ freed, ptr, 0 });
-	if (huge || (map_has(address) && map_has(address - GUARD_FRONT)))
+	if (map_kind(address - GUARD_FRONT) == KIND_AREA &&
+	    map_kind(address - 1) == KIND_AREA)
 		block = tlsf_guard_read(ptr);
-	if (block.state == GUARD_NONE && !huge)
+	else if (block_look_up(ptr).where != FOUND_LARGE)
+		large = large_carrier_of(address);
+	if (large.where == FOUND_FREED)
+		stop((struct fault){ freed, ptr, 0 });
+	if (large.where == FOUND_LARGE)
+		block = tlsf_guard_read(ptr);
+	else if (block.state == GUARD_NONE)
 		return admit_unguarded(ptr, freed);
 	report(tlsf_guard_admit(&block, OWNER, freed));
 	return block;
@@ -306,7 +277,7 @@ static size_t room_of(const struct guarded *block)
 {
 	if (block->state != GUARD_LIVE)
 		return block->size;
-	return find_block(block->carrier, TLSF_REALLOC_AFTER_FREE).usable -
+	return block_find(block->carrier, TLSF_REALLOC_AFTER_FREE).usable -
 	       guard_extent(block, 0);
 }
 
@@ -327,9 +298,9 @@ void *checked_resize(void *ptr, size_t size)
 
 	if (size <= room && size_still_suits(max_size(block.size, size), size))
 		return resize_in_place(&block, size);
-	moved = serve_with_room(&request, roomy);
+	moved = alloc_with_room(&request, roomy);
 	if (!moved && roomy > size)
-		moved = serve_with_room(&request, size);
+		moved = alloc_with_room(&request, size);
 	if (!moved && size <= room)
 		return resize_in_place(&block, size);
 	if (!moved) {

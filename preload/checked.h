@@ -7,15 +7,14 @@
 #ifndef PRELOAD_CHECKED_H
 #define PRELOAD_CHECKED_H
 
-#include "request.h"
+#include "blocks/request.h"
 
 void checked_start(void);
 
-/* In place of serve(). */
-void *checked_serve(struct request *request);
+void *checked_alloc(const struct request *request);
 
-/* Empties the quarantine. Returns whether there was anything in it. */
-bool checked_flush(void);
+/* Empties the quarantine. */
+void checked_flush(void);
 
 /* These also take the blocks handed out before the settings were read. */
 void checked_free(void *ptr);

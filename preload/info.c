@@ -5,50 +5,28 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "budget.h"
-#include "cache.h"
-#include "huge.h"
-#include "slab.h"
+#include "blocks/sweep.h"
+#include "os/caller.h"
+#include "os/system.h"
+#include "pages/resident.h"
 #include "start.h"
-#include "system.h"
-
-struct heap_info {
-	size_t size;
-	size_t used;
-};
-
-/* A busy heap is read as it is, and its slabs count as full. */
-static RACES_ON_PURPOSE struct heap_info heap_info(struct heap *heap)
-{
-	size_t unused = 0;
-	struct heap_info info;
-	bool locked = heap_try_lock(heap);
-
-	if (locked) {
-		heap_drain(heap, SIZE_MAX);
-		unused = slab_unused_bytes(heap);
-	}
-	info.size = peek(heap->pool.capacity);
-	info.used = peek(heap->pool.used) - unused;
-	if (locked)
-		heap_unlock(heap);
-	return info;
-}
+#include "thread/thread.h"
 
 static struct mallinfo2 total_info(void)
 {
 	struct mallinfo2 info = { 0 };
 
 	start_if_needed();
-	cache_flush();
-	for (size_t id = 0; id < heap_count(); id++)
-		info.uordblks += heap_info(heap_by_id(id)).used;
-	info.hblks = peek(huge_usage.blocks);
-	info.hblkhd = peek(huge_usage.bytes);
-	info.arena =
-		max_size(excess(system_mapped(), info.hblkhd), info.uordblks);
+	thread_flush();
+	area_collect();
+	info.hblks = peek(mapping_usage.blocks);
+	info.hblkhd = peek(mapping_usage.bytes);
+	info.uordblks =
+		excess(peek(page_usage.held), info.hblkhd + sweep_free_bytes());
+	info.arena = max_size(excess(peek(system_usage.mapped), info.hblkhd),
+			      info.uordblks);
 	info.fordblks = info.arena - info.uordblks;
-	info.keepcost = peek(usage.warm);
+	info.keepcost = peek(page_usage.retained);
 	return info;
 }
 
@@ -76,60 +54,58 @@ EXPORT struct mallinfo mallinfo(void)
 	};
 }
 
-/* Both reports keep glibc's wording, which scripts look for. */
+/*
+ * Both reports keep glibc's wording, which scripts look for. Neither is a
+ * cancellation point, though printing is.
+ */
 
 EXPORT void malloc_stats(void)
 {
-	struct mallinfo2 total = total_info();
+	struct mallinfo2 info = total_info();
+	struct caller caller = caller_save();
 
-	for (size_t id = 0; id < heap_count(); id++) {
-		struct heap_info info = heap_info(heap_by_id(id));
-
-		fprintf(stderr,
-			"Arena %zu:\n"
-			"system bytes     = %10zu\n"
-			"in use bytes     = %10zu\n",
-			id, info.size, info.used);
-	}
 	fprintf(stderr,
+		"Arena 0:\n"
+		"system bytes     = %10zu\n"
+		"in use bytes     = %10zu\n"
 		"Total (incl. mmap):\n"
 		"system bytes     = %10zu\n"
 		"in use bytes     = %10zu\n"
-		"mmap regions     = %10zu\n"
-		"mmap bytes       = %10zu\n",
-		total.arena + total.hblkhd, total.uordblks + total.hblkhd,
-		total.hblks, total.hblkhd);
+		"max mmap regions = %10zu\n"
+		"max mmap bytes   = %10zu\n",
+		info.arena, info.uordblks, info.arena + info.hblkhd,
+		info.uordblks + info.hblkhd, peek(mapping_usage.peak_blocks),
+		peek(mapping_usage.peak_bytes));
+	caller_restore(caller);
 }
 
-static void print_xml_sizes(FILE *stream, size_t size, size_t used)
+static void print_xml_sizes(FILE *stream, const struct mallinfo2 *info)
 {
 	fprintf(stream,
 		"<total type=\"rest\" size=\"%zu\"/>\n"
 		"<system type=\"current\" size=\"%zu\"/>\n",
-		excess(size, used), size);
+		info->fordblks, info->arena);
 }
 
 EXPORT int malloc_info(int options, FILE *fp)
 {
-	struct mallinfo2 total;
+	struct mallinfo2 info;
+	struct caller caller;
 
 	if (options) {
 		errno = EINVAL;
 		return -1;
 	}
-	total = total_info();
-	fputs("<malloc version=\"1\">\n", fp);
-	for (size_t id = 0; id < heap_count(); id++) {
-		struct heap_info info = heap_info(heap_by_id(id));
-
-		fprintf(fp, "<heap nr=\"%zu\">\n", id);
-		print_xml_sizes(fp, info.size, info.used);
-		fputs("</heap>\n", fp);
-	}
-	fprintf(fp, "<total type=\"mmap\" count=\"%zu\" size=\"%zu\"/>\n",
-		total.hblks, total.hblkhd);
-	print_xml_sizes(fp, total.arena, total.uordblks);
+	info = total_info();
+	caller = caller_save();
+	fputs("<malloc version=\"1\">\n<heap nr=\"0\">\n", fp);
+	print_xml_sizes(fp, &info);
+	fprintf(fp,
+		"</heap>\n<total type=\"mmap\" count=\"%zu\" size=\"%zu\"/>\n",
+		info.hblks, info.hblkhd);
+	print_xml_sizes(fp, &info);
 	fputs("</malloc>\n", fp);
+	caller_restore(caller);
 	return 0;
 }
 

@@ -1,60 +1,90 @@
 # SPDX-License-Identifier: MIT
 
-lib_LTLIBRARIES += preload/libtlsf-preload.la
-preload_libtlsf_preload_la_SOURCES = \
+noinst_LTLIBRARIES += preload/liballocator.la
+preload_liballocator_la_SOURCES = \
 	lib/guard.c \
 	lib/linux/report.c \
 	preload/alloc.c \
 	preload/alloc.h \
-	preload/base.h \
-	preload/bins.h \
-	preload/budget.c \
-	preload/budget.h \
-	preload/cache.c \
-	preload/cache.h \
 	preload/checked.c \
 	preload/checked.h \
 	preload/exports.h \
-	preload/grains.c \
-	preload/grains.h \
-	preload/heap.c \
-	preload/heap.h \
-	preload/huge.c \
-	preload/huge.h \
 	preload/info.c \
 	preload/malloc.c \
-	preload/map.c \
-	preload/map.h \
-	preload/object.h \
-	preload/output.c \
-	preload/output.h \
-	preload/region.c \
-	preload/region.h \
-	preload/request.c \
-	preload/request.h \
+	preload/modes.c \
 	preload/reserve.c \
 	preload/reserve.h \
 	preload/resize.c \
 	preload/resize.h \
-	preload/settings.c \
-	preload/settings.h \
-	preload/size.c \
-	preload/size.h \
-	preload/slab.c \
-	preload/slab.h \
-	preload/span.c \
-	preload/span.h \
 	preload/start.c \
 	preload/start.h \
 	preload/stats.c \
 	preload/stats.h \
-	preload/system.c \
-	preload/system.h \
-	preload/tuning.c
+	preload/tuning.c \
+	preload/blocks/area.c \
+	preload/blocks/area.h \
+	preload/blocks/areas.c \
+	preload/blocks/areas.h \
+	preload/blocks/bins.c \
+	preload/blocks/bins.h \
+	preload/blocks/blocks.c \
+	preload/blocks/blocks.h \
+	preload/blocks/headroom.h \
+	preload/blocks/idle.h \
+	preload/blocks/large.c \
+	preload/blocks/large.h \
+	preload/blocks/marks.h \
+	preload/blocks/request.h \
+	preload/blocks/slab.c \
+	preload/blocks/slab.h \
+	preload/blocks/sweep.c \
+	preload/blocks/sweep.h \
+	preload/os/base.h \
+	preload/os/caller.h \
+	preload/os/image.c \
+	preload/os/image.h \
+	preload/os/output.c \
+	preload/os/output.h \
+	preload/os/settings.c \
+	preload/os/settings.h \
+	preload/os/shared.h \
+	preload/os/size.c \
+	preload/os/size.h \
+	preload/os/system.c \
+	preload/os/system.h \
+	preload/pages/bitmap.c \
+	preload/pages/bitmap.h \
+	preload/pages/huge.c \
+	preload/pages/huge.h \
+	preload/pages/map.c \
+	preload/pages/map.h \
+	preload/pages/pages.c \
+	preload/pages/pages.h \
+	preload/pages/resident.c \
+	preload/pages/resident.h \
+	preload/pages/rows.c \
+	preload/pages/rows.h \
+	preload/pages/sets.c \
+	preload/pages/sets.h \
+	preload/pages/space.c \
+	preload/pages/space.h \
+	preload/pages/summary.h \
+	preload/thread/cache.c \
+	preload/thread/cache.h \
+	preload/thread/refill.c \
+	preload/thread/refill.h \
+	preload/thread/spill.c \
+	preload/thread/spill.h \
+	preload/thread/thread.c \
+	preload/thread/thread.h
 
 # Without -fno-builtin, GCC turns malloc and memset in calloc into calloc.
-preload_libtlsf_preload_la_CFLAGS = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) \
-	-fno-builtin
+preload_flags = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) -fno-builtin
+preload_liballocator_la_CFLAGS = $(preload_flags)
+
+lib_LTLIBRARIES += preload/libtlsf-preload.la
+preload_libtlsf_preload_la_SOURCES =
+preload_libtlsf_preload_la_LIBADD = preload/liballocator.la
 preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version -shared \
 	-Wl,--version-script=$(srcdir)/preload/preload.sym \
 	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,noseparate-code \

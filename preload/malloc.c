@@ -6,9 +6,8 @@
 #include <string.h>
 
 #include "alloc.h"
-#include "huge.h"
+#include "os/system.h"
 #include "resize.h"
-#include "system.h"
 
 EXPORT void *malloc(size_t size)
 {
@@ -37,20 +36,10 @@ EXPORT void cfree(void *ptr)
 	free_sized(ptr, 0);
 }
 
-/* Clears only what is not known to be zero, so fresh pages stay untouched. */
 static NOINLINE void *calloc_uncached(size_t size)
 {
-	struct request request = { .size = size, .align = BLOCK_ALIGN };
-	char *ptr = alloc_request(&request);
-	size_t from, to;
-
-	if (!ptr)
-		return NULL;
-	from = min_size(excess(request.zeros.start, (uintptr_t)ptr), size);
-	to = clamp_size(excess(request.zeros.end, (uintptr_t)ptr), from, size);
-	huge_clear(ptr, from);
-	huge_clear(ptr + to, size - to);
-	return ptr;
+	return alloc_request(&(struct request){
+		.size = size, .align = BLOCK_ALIGN, .zeroed = true });
 }
 
 EXPORT void *calloc(size_t nmemb, size_t size)
@@ -65,14 +54,13 @@ EXPORT void *calloc(size_t nmemb, size_t size)
 	return memset(bin_pop(bin), 0, size);
 }
 
-/* A block that the cache can replace is copied: that beats taking its heap. */
-static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t bin)
+/* A block that the cache can replace is copied: that beats taking its area. */
+static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t usable)
 {
-	size_t usable = bin_size(bin);
 	struct bin *from = bin_with_block(with_headroom(usable, size));
 	void *moved;
 
-	if (unlikely(!from))
+	if (unlikely(!from) || (size > SMALL_MAX && size < usable))
 		return resize_block(ptr, size);
 	moved = memcpy(bin_pop(from), ptr, min_size(usable, size));
 	free(ptr);
@@ -81,7 +69,7 @@ static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t bin)
 
 EXPORT void *realloc(void *ptr, size_t size)
 {
-	size_t bin;
+	size_t usable;
 
 	if (!ptr)
 		return alloc_fast(size);
@@ -89,22 +77,19 @@ EXPORT void *realloc(void *ptr, size_t size)
 		free_any(ptr);
 		return NULL;
 	}
-	bin = bin_if_any(ptr);
-	if (unlikely(bin == NO_BIN))
+	usable = usable_size_fast(ptr);
+	if (unlikely(!usable || object_is_marked(ptr)))
 		return resize_block(ptr, size);
-	if (size_still_suits(bin_size(bin), size))
+	if (size_still_suits(usable, size))
 		return ptr;
-	return realloc_cached(ptr, size, bin);
+	return realloc_cached(ptr, size, usable);
 }
 
 EXPORT size_t malloc_usable_size(void *ptr)
 {
-	size_t bin;
+	size_t usable = usable_size_fast(ptr);
 
-	if (!ptr)
-		return 0;
-	bin = bin_if_any(ptr);
-	return likely(bin != NO_BIN) ? bin_size(bin) : usable_size_any(ptr);
+	return likely(usable) || !ptr ? usable : usable_size_any(ptr);
 }
 
 static COLD void *refuse_alignment(void)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reports on the heap: at exit, to a file as it grows, and past a reserve. */
 #include "stats.h"
 
 #include <errno.h>
@@ -6,79 +7,52 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "budget.h"
-#include "heap.h"
-#include "huge.h"
-#include "output.h"
-#include "reserve.h"
-#include "system.h"
-
-#define MARGIN_PER_HEAP (3 * MIB)
+#include "os/output.h"
+#include "os/system.h"
+#include "pages/pages.h"
+#include "pages/resident.h"
+#include "thread/thread.h"
 
 static struct {
 	bool started;
-	size_t peak;
-	size_t peak_mapped;
-	size_t growths;
-	size_t largest_block;
-	size_t largest_resized;
+	bool outgrown;
+	size_t growths_before; /* Those that made the reserve. */
 	size_t written_mebibytes;
 	char program[40]; /* Copied, since servers overwrite their arguments. */
 } stats;
 
 /*
- * A reserve has to hold more than the peak: grains that fragmentation strands,
- * a hole for the largest block, the copies that mremap() spared this run, and
- * the slack of one heap more than happened to be needed. With threads, frees
- * into the heap of a preempted one lie idle, and how many differs by the run.
+ * The same calls get the same places inside a reserve (P4), so one thread needs
+ * only the high-water mark. Several never make their calls in the same order.
  */
 static size_t reserve_mebibytes(void)
 {
-	size_t held = peek(usage.peak_held);
-	size_t largest = peek(stats.largest_block);
-	size_t parts[] = { held,
-			   max_size(held / 4 + largest / 2, largest),
-			   __libc_single_threaded ? 0 : held + held / 2,
-			   peek(stats.largest_resized),
-			   peek(stats.largest_resized),
-			   (heap_count() + 1) * MARGIN_PER_HEAP };
-	uint64_t sum = MIB - 1;
+	uint64_t size = pages_high_water();
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		sum += parts[i];
-	return (size_t)(sum / MIB);
+	if (!__libc_single_threaded)
+		size += size / 4 + (thread_peak_count() + 1) * MIB;
+	return (size_t)((size + 2 * MIB - 1) / MIB);
 }
 
-static RACES_ON_PURPOSE void stats_measure(size_t pending)
+static size_t growths(void)
 {
-	size_t used = pending + peek(huge_usage.bytes);
-
-	for (size_t id = 0; id < heap_count(); id++) {
-		used += peek(heap_by_id(id)->pool.used);
-		raise_peak(&stats.peak, peek(heap_by_id(id)->pool.peak));
-	}
-	raise_peak(&stats.peak, used);
-	raise_peak(&stats.peak_mapped, system_mapped());
+	return peek(system_usage.growths) - stats.growths_before;
 }
 
 static void stats_format(char line[LINE_WIDTH])
 {
-	stats_measure(0);
 	snprintf(
 		line, LINE_WIDTH,
 		"tlsf: %s[%d]: peak=%zu mapped=%zu growths=%zu TLSF_RESERVE=%zuM\n",
-		stats.program, getpid(), peek(stats.peak),
-		peek(stats.peak_mapped), peek(stats.growths),
-		reserve_mebibytes());
+		stats.program, getpid(), peek(page_usage.peak_held),
+		peek(system_usage.peak_mapped), growths(), reserve_mebibytes());
 }
 
-void stats_write(void)
+static void stats_write(void)
 {
 	char line[LINE_WIDTH];
 	int error;
 
-	if (!settings.stats_file || !peek(stats.started))
-		return;
 	stats_format(line);
 	error = output_to_file(line);
 	if (error && !peek(stats.written_mebibytes))
@@ -87,35 +61,7 @@ void stats_write(void)
 	poke(stats.written_mebibytes, reserve_mebibytes());
 }
 
-/* A server may be killed at any time, so the file follows the suggestion. */
-static void stats_write_if_stale(void)
-{
-	if (!reserve_is_whole() &&
-	    reserve_mebibytes() > peek(stats.written_mebibytes))
-		stats_write();
-}
-
-void stats_sample(size_t pending)
-{
-	stats_measure(pending);
-	stats_write_if_stale();
-}
-
-void stats_sample_block(size_t size, bool resized)
-{
-	raise_peak(resized ? &stats.largest_resized : &stats.largest_block,
-		   size);
-	stats_write_if_stale();
-}
-
-void stats_note_growth(void)
-{
-	bump(stats.growths, 1);
-	reserve_note_outgrown();
-	stats_write();
-}
-
-void stats_say_outgrown(void)
+static COLD void say_outgrown(void)
 {
 	char line[2 * LINE_WIDTH];
 
@@ -124,6 +70,19 @@ void stats_say_outgrown(void)
 		"tlsf: %s[%d] outgrew its TLSF_RESERVE of %zu bytes and now maps more; TLSF_STATS=1 tells how much it needs\n",
 		stats.program, getpid(), settings.reserve);
 	output_to_stderr(line);
+}
+
+/* A server may be killed at any time, so the file follows the suggestion. */
+void stats_look(void)
+{
+	if (!peek(stats.started) || (settings.reserve && !growths()))
+		return;
+	if (settings.reserve && !peek(stats.outgrown) &&
+	    !__atomic_exchange_n(&stats.outgrown, true, __ATOMIC_RELAXED))
+		say_outgrown();
+	if (settings.stats_file &&
+	    reserve_mebibytes() > peek(stats.written_mebibytes))
+		stats_write();
 }
 
 void stats_start(void)
@@ -139,9 +98,15 @@ void stats_start(void)
 		tlsf_report("TLSF_STATS is too long for a file name");
 		_exit(EXIT_BAD_SETTING);
 	}
+}
+
+void stats_begin(void)
+{
 	if (settings.reserve)
-		poke(stats.growths, 0);
+		stats.growths_before = peek(system_usage.growths);
 	poke(stats.started, true);
+	if (settings.stats_file)
+		stats_write();
 }
 
 __attribute__((destructor)) static void stats_finish(void)

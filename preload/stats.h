@@ -3,33 +3,19 @@
 #ifndef PRELOAD_STATS_H
 #define PRELOAD_STATS_H
 
-#include "settings.h"
+#include "os/settings.h"
 
+/* Before the reserve is made, and after. */
 void stats_start(void);
+void stats_begin(void);
 
-/* Brings the process's line in the file, if there is one, up to date. */
-void stats_write(void);
+void stats_look(void);
 
-/* Memory for blocks was mapped. */
-void stats_note_growth(void);
-
-void stats_sample(size_t pending);
-void stats_sample_block(size_t size, bool resized);
-
-/* Use is rising, with @pending bytes about to be allocated. */
-static inline void stats_note_use(size_t pending)
+/* After a slow call, which may have made the heap grow. */
+static inline void stats_note_call(void)
 {
-	if (unlikely(settings.stats))
-		stats_sample(pending);
+	if (unlikely(settings.stats || settings.reserve))
+		stats_look();
 }
-
-/* A large block was allocated, or grown by realloc. */
-static inline void stats_note_block(size_t size, bool resized)
-{
-	if (unlikely(settings.stats))
-		stats_sample_block(size, resized);
-}
-
-void stats_say_outgrown(void);
 
 #endif

@@ -2,38 +2,52 @@
 /* mallopt() and malloc_trim(). */
 #include "exports.h"
 
-#include "budget.h"
+#include "blocks/sweep.h"
 #include "checked.h"
-#include "request.h"
-#include "settings.h"
-#include "span.h"
+#include "os/image.h"
+#include "os/settings.h"
+#include "os/system.h"
+#include "pages/pages.h"
+#include "pages/resident.h"
 #include "start.h"
-#include "system.h"
-
-#define HEAPS_READY 8
+#include "thread/thread.h"
 
 /* A larger heap may hold sparse blocks, which must not become resident. */
 #define YOUNG_HEAP (16 * MIB)
 
+static bool stretch_prepare(struct range stretch, void *unused)
+{
+	(void)unused;
+	map_visit_records(stretch, system_touch);
+	if (peek(system_usage.mapped) <= YOUNG_HEAP)
+		system_populate(stretch);
+	return true;
+}
+
 /*
  * A program that keeps all its memory goes on to touch one big block, and then
- * expects no more faults. So what it cannot reach that way is touched here.
+ * expects no more faults. So what it cannot reach that way is faulted in here.
  */
 static void prepare_to_keep_all(void)
 {
-	heap_prepare(HEAPS_READY, system_prefault);
-	if (system_mapped() <= YOUNG_HEAP)
-		region_visit(false, system_prefault);
-	start_visit_image(system_prefault, NULL);
+	stretch_visit(is_mapped, stretch_prepare, NULL);
+	if (peek(system_usage.mapped) <= YOUNG_HEAP)
+		pages_touch_free();
+	image_visit(system_touch, NULL);
 }
 
+/* A threshold of 0 would read as one that is not set. */
 EXPORT int mallopt(int param, int val)
 {
+	size_t threshold = val < 0 ? SIZE_MAX : max_size((size_t)val, 1);
+
 	start_if_needed();
 	if (param == M_MMAP_MAX)
 		poke(settings.never_map_blocks, !val);
+	if (param == M_MMAP_THRESHOLD)
+		poke(settings.mmap_threshold, threshold);
 	if (param == M_TRIM_THRESHOLD) {
-		poke(settings.trim_threshold, val < 0 ? SIZE_MAX : (size_t)val);
+		poke(settings.trim_threshold, threshold);
 		if (val < 0)
 			prepare_to_keep_all();
 	}
@@ -42,24 +56,14 @@ EXPORT int mallopt(int param, int val)
 
 EXPORT int malloc_trim(size_t pad)
 {
-	size_t before;
-	bool trimmed = false;
+	bool purged;
 
 	start_if_needed();
-	before = peek(usage.held) + peek(usage.warm);
 	checked_flush();
-	serve_collect();
-	region_purge(pad, SIZE_MAX);
-	for (size_t id = 0; id < heap_count(); id++) {
-		struct heap *heap = heap_by_id(id);
-
-		if (!heap_try_lock(heap))
-			continue;
-		trimmed |= span_purge_holes(heap);
-		heap_unlock(heap);
-	}
-	return trimmed || (!settings.reserve &&
-			   peek(usage.held) + peek(usage.warm) < before);
+	thread_flush();
+	area_collect();
+	purged = sweep_purge_all();
+	return resident_purge_all(pad) || purged;
 }
 
 LIBC_ALIAS(mallopt);

@@ -16,7 +16,7 @@ EXTRA_DIST += \
 
 tests_coverage_refusals_LDADD = lib/libtlsf.la
 tests_coverage_refusals_LDFLAGS = -no-install
-tests_coverage_sizes_SOURCES = tests/coverage/sizes.c preload/size.c
+tests_coverage_sizes_SOURCES = tests/coverage/sizes.c preload/os/size.c
 
 # These link the library as firmware does, without TLSF_LINUX.
 $(bare_tests): %: %.c $(lib_libtlsf_la_SOURCES)

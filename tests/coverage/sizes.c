@@ -2,7 +2,7 @@
 /* The rarer spellings of the preload's settings. */
 #include <stdint.h>
 
-#include "../../preload/size.h"
+#include "../../preload/os/size.h"
 #include "../tap.h"
 
 static bool means(const char *text, size_t expected)

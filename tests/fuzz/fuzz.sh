@@ -18,7 +18,7 @@ pool)
 	short_run=(-runs=4000 -max_len=1024 -len_control=0)
 	;;
 settings)
-	sources=(preload/size.c -lm)
+	sources=(preload/os/size.c -lm)
 	short_run=(-runs=400000 -max_len=96)
 	;;
 trace)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../preload/size.h"
+#include "../../preload/os/size.h"
 #include "fuzz.h"
 
 #define SPACES " \t\r\n"

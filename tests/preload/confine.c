@@ -40,6 +40,8 @@ static const struct rule rules[] = {
 	{ ALLOW_MAPPING, SYS_munmap, 0, 0, 0, 0 },
 	{ ALLOW_MAPPING, SYS_mprotect, 0, 0, 0, 0 },
 	{ ALLOW_MAPPING, SYS_madvise, 2, ~0U, MADV_DONTNEED, 0 },
+	{ ALLOW_MAPPING, SYS_madvise, 0, 0, 0, EINVAL },
+	{ ALLOW_MAPPING, SYS_clock_gettime, 0, 0, 0, 0 },
 	{ ALLOW_MAPPING, SYS_mremap, 0, 0, 0, EPERM },
 	{ ALLOW_WAITING, SYS_futex, 1, ~FUTEX_PRIVATE_FLAG, FUTEX_WAIT, 0 },
 	{ ALLOW_WAITING, SYS_futex, 1, ~FUTEX_PRIVATE_FLAG, FUTEX_WAKE, 0 },

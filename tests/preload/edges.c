@@ -194,10 +194,10 @@ CASE(realloc_keeps_the_bytes_that_a_hole_added, .like_glibc = true)
 	}
 }
 
-CASE(realloc_stays_put_from_half_the_usable_size_up, .settings = { "", PLAIN })
+CASE(realloc_stays_put_when_it_cuts_a_quarter, .settings = { "", PLAIN })
 {
 	for (const size_t *size = telling_sizes; *size; size++) {
-		for (size_t eighths = 0; eighths <= 4; eighths++) {
+		for (size_t eighths = 0; eighths <= 2; eighths++) {
 			void *block = malloc(*size);
 			uintptr_t address = (uintptr_t)block;
 			size_t usable = malloc_usable_size(block);

@@ -10,6 +10,9 @@
 
 #define LIVE (48 * MIB)
 
+/* Of freed memory, what may stay resident while little is live. */
+#define RETAINED (32 * MIB)
+
 /* A quarter for rounding and headers; the rest for caches and retention. */
 static void expect_peak_near(long long before, size_t live)
 {
@@ -134,12 +137,12 @@ static size_t block_size;
 static void free_most_of_a_large_heap(void)
 {
 	long long before = resident();
-	struct batch batch = batch_take(96 * MIB / block_size, block_size);
+	struct batch batch = batch_take(160 * MIB / block_size, block_size);
 
-	expect_le(90 * MIB, resident() - before);
+	expect_le(150 * MIB, resident() - before);
 	batch_shrink(&batch, 10);
 	say("blocks of %zu\n", block_size);
-	expect_le(resident() - before, 24 * MIB);
+	expect_le(resident() - before, RETAINED + 16 * MIB);
 }
 
 CASE(memory_falls_without_malloc_trim, .settings = { "", PLAIN })
@@ -154,26 +157,42 @@ CASE(memory_falls_when_large_blocks_are_freed)
 	struct batch batch = batch_take(12, 12 * MIB);
 
 	batch_shrink(&batch, 0);
-	expect_le(resident() - before, 12 * MIB);
+	expect_le(resident() - before, RETAINED + 4 * MIB);
 }
 
 CASE(memory_falls_when_a_huge_block_is_freed_last)
 {
 	long long before = resident();
 	void *huge = malloc(256 * MIB);
-	struct batch batch = batch_take(64, MIB);
+	struct batch batch = batch_take(128, MIB);
 
 	expect(huge);
 	batch_shrink(&batch, 0);
 	free(huge);
-	expect_le(resident() - before, 12 * MIB);
+	expect_le(resident() - before, RETAINED + 4 * MIB);
+}
+
+/* Each survivor keeps its area from going back whole. */
+CASE(memory_falls_around_small_survivors)
+{
+	static void *buffers[3000];
+	long long before = resident();
+
+	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++) {
+		buffers[i] = take(100 * KIB);
+		take(2000);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++)
+		free(buffers[i]);
+	expect_le(resident() - before,
+		  90 * MIB + ARRAY_SIZE(buffers) * page_size());
 }
 
 static void expect_calls_to_cease(void (*churn)(void))
 {
 	unsigned int calls;
 
-	for (int i = 0; i < 20; i++)
+	for (int i = 0; i < 40; i++)
 		churn();
 	calls = all_calls_made();
 	expect_le(1, calls);
@@ -220,16 +239,16 @@ CASE(reusing_a_large_buffer_makes_no_system_call)
 	expect_calls_to_cease(use_a_large_buffer);
 }
 
-static void use_a_huge_zeroed_buffer(void)
+static void use_a_large_zeroed_buffer(void)
 {
-	void *buffer = calloc(33, MIB);
+	void *buffer = calloc(30, MIB);
 
 	expect(buffer);
-	paint(buffer, 33 * MIB, 1);
+	paint(buffer, 30 * MIB, 1);
 	free(buffer);
 }
 
-CASE(reusing_a_huge_zeroed_buffer_makes_no_system_call)
+CASE(reusing_a_large_zeroed_buffer_makes_no_system_call)
 {
-	expect_calls_to_cease(use_a_huge_zeroed_buffer);
+	expect_calls_to_cease(use_a_large_zeroed_buffer);
 }

@@ -11,8 +11,6 @@
 #include "process.h"
 #include "traffic.h"
 
-#define SPACE_OF_QEMU "the emulator's own address space would count"
-
 static struct traffic traffic;
 
 static void drop_capabilities(void)
@@ -204,23 +202,4 @@ CASE(a_vast_heap_gives_its_address_space_back, .not_emulated = SPACE_OF_QEMU)
 		for (size_t i = first; i < count; i += 2)
 			free(blocks[i]);
 	expect_le(status_bytes("VmSize") - before, 8LL * GIB);
-}
-
-/* Another thread may be unmapping what lies there. */
-CASE(calls_on_a_huge_block_read_nothing_below_it)
-{
-	for (int tries = 0; tries < 8; tries++) {
-		char *huge = memalign(64 * KIB, 256 * MIB);
-		char *below = huge - page_size();
-		char *next = malloc(24 * MIB);
-
-		expect(huge && next);
-		if (next > huge || mprotect(below, page_size(), PROT_NONE))
-			continue;
-		expect_le(256 * MIB, malloc_usable_size(huge));
-		free(huge);
-		expect(!mprotect(below, page_size(), PROT_READ | PROT_WRITE));
-		return;
-	}
-	skip("the kernel put nothing just below a huge block");
 }

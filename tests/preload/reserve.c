@@ -48,12 +48,9 @@ static void work_in_silence(uint64_t seed)
 	expect_le(thread_faults() - faults, 0);
 }
 
-/*
- * Up to 12 MB are live. A preempted thread's heap can hold that much again in
- * deferred frees, so this reserve does on any machine.
- */
+/* Up to 12 MB are live. */
 CASE(reserve_serves_several_and_new_threads_without_the_kernel,
-     .settings = { RESERVE(128M), RESERVE(128M) " " PLAIN, FIXED(128M) },
+     .settings = { RESERVE(48M), RESERVE(48M) " " PLAIN, FIXED(48M) },
      .not_emulated = NO_SECCOMP)
 {
 	traffic = traffic_create(200, 19);

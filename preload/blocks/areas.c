@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: MIT
+/* Finds an area with room, and allocates, resizes and frees within it. */
+#include "areas.h"
+
+#include <string.h>
+
+#include "../pages/huge.h"
+#include "../pages/sets.h"
+#include "core.h"
+#include "deferred.h"
+
+/* A free block's footer must not cover the seal that object_bury() wrote. */
+#define USER_MIN (sizeof(struct object) + WORD)
+
+/* More than one, so that a backlog shrinks while frees keep coming. */
+#define DRAINS_PER_CALL 2
+
+/* Areas that one request tries, in vain, before it passes to a higher grade. */
+#define MISFITS_MOST 2
+
+/* Areas with room that one request passes over, for being another thread's. */
+#define PASSES_MOST 3
+
+/*
+ * The area that this thread last allocated from, which may be gone by now. The
+ * thread stays for only so many bytes, or it would fill each new area with
+ * blocks that the holes of others could have held.
+ */
+#define STAY_BYTES (24 * KIB)
+
+static __thread struct {
+	uintptr_t page;
+	size_t bytes_left;
+} current __attribute__((tls_model("initial-exec")));
+
+/* The backlog (A3) */
+
+/* A second look at the queue keeps a racing free from being forgotten. */
+static void backlog_drop_if_done(uintptr_t page)
+{
+	struct block *const *queue = &map_page(page)->area_queue;
+
+	if (!deferred_pending(queue) && set_remove(SET_BACKLOG, page) &&
+	    __atomic_load_n(queue, __ATOMIC_SEQ_CST))
+		set_add(SET_BACKLOG, page);
+}
+
+static void area_drain(struct area *area, size_t most)
+{
+	struct block **queue = &area->record->area_queue;
+
+	for (; most && deferred_pending(queue); most--) {
+		struct block *block = deferred_pop(queue);
+
+		if (block)
+			pool_free(&area->pool, block);
+	}
+}
+
+/* Does @most frees of the first area from @page on that is not busy. */
+static NOINLINE uintptr_t backlog_work(uintptr_t page, size_t most)
+{
+	for (; (page = set_next(SET_BACKLOG, page)); page += PAGE_BYTES) {
+		struct area *area = area_try_lock(page);
+
+		if (area) {
+			area_drain(area, most);
+			area_leave(area);
+		}
+		backlog_drop_if_done(page);
+		if (area)
+			break;
+	}
+	return page;
+}
+
+static inline void backlog_help(void)
+{
+	if (unlikely(set_may_have_any(SET_BACKLOG)))
+		backlog_work(0, DRAINS_PER_CALL);
+}
+
+void area_collect(void)
+{
+	uintptr_t page = 0;
+
+	while ((page = backlog_work(page, AREA_BYTES_MAX / BLOCK_MIN)))
+		page += PAGE_BYTES;
+	area_give_up_empty();
+}
+
+/* Allocating */
+
+static size_t need_for(size_t size)
+{
+	return block_size_for(max_size(size, USER_MIN) + TAG_SIZE);
+}
+
+static inline struct block *area_carve(struct area *area, size_t need,
+				       size_t align)
+{
+	if (unlikely(align > BLOCK_ALIGN))
+		return pool_alloc_aligned(&area->pool, need, align, TAG_SIZE);
+	return pool_alloc(&area->pool, need - BLOCK_HEADER);
+}
+
+/* The header and links of whatever follows @block are written, too. */
+static inline void area_note_block(struct area *area, struct block *block,
+				   size_t bin)
+{
+	struct object *object = block_object(block);
+
+	area->untouched =
+		max_size(area->untouched, (uintptr_t)(block_next(block) + 1));
+	tag_set(object, block_distance(area, object) / PAGE_BYTES, bin);
+}
+
+/* Blocks of two threads that lie side by side would share a cache line. */
+static inline bool area_is_ours(const struct area *area)
+{
+	return likely(area->user == &current);
+}
+
+struct search {
+	size_t need;
+	size_t align;
+	size_t passes; /* Still allowed. */
+	size_t busy;   /* Areas that were. */
+};
+
+/* Leaves the area of the block that it returns locked, and current. */
+static struct block *grade_search(size_t grade, struct search *search)
+{
+	size_t misfits = 0;
+	uintptr_t page = 0;
+
+	for (; misfits < MISFITS_MOST &&
+	       (page = set_next(SET_FIRST_GRADE + grade, page));
+	     page += PAGE_BYTES) {
+		struct area *area = area_try_lock(page);
+		struct block *block;
+
+		if (!area) {
+			search->busy++;
+			continue;
+		}
+		if (search->passes && !area_is_ours(area)) {
+			search->passes--;
+		} else if ((block = area_carve(area, search->need,
+					       search->align))) {
+			current.page = page;
+			return block;
+		} else {
+			misfits++;
+			if (area->grade == grade)
+				area_set_grade(area, grade - 1);
+		}
+		area_unlock(area);
+	}
+	return NULL;
+}
+
+/* Another thread's area will do after all, if no new one can be had. */
+static NOINLINE struct block *
+area_search(size_t need, const struct request *request, size_t passes)
+{
+	struct search search = { need, request->align, passes, 0 };
+	size_t padded = need + align_slack(request->align);
+	struct area *area;
+
+	for (size_t grade = grade_of(padded); grade < GRADES; grade++) {
+		struct block *block =
+			set_may_have_any(SET_FIRST_GRADE + grade) ?
+				grade_search(grade, &search) :
+				NULL;
+
+		if (block)
+			return block;
+	}
+	area = area_create(padded, search.busy > 1, request->zeroed);
+	if (!area)
+		return search.passes < passes ? area_search(need, request, 0) :
+						NULL;
+	current.page = (uintptr_t)area;
+	return area_carve(area, need, request->align);
+}
+
+/* Fresh pages stay untouched. The area's last word may have been a footer. */
+static void clear_touched(char *ptr, size_t size, uintptr_t untouched,
+			  uintptr_t end)
+{
+	size_t footer = excess(end - 2 * BLOCK_MIN, (uintptr_t)ptr);
+
+	memset(ptr, 0, min_size(excess(untouched, (uintptr_t)ptr), size));
+	if (size > footer)
+		memset(ptr + footer, 0, size - footer);
+}
+
+/* Carves as many of @most further blocks as the area has room for. */
+static struct batch area_carve_batch(struct area *area, size_t need, size_t bin,
+				     size_t most)
+{
+	struct object head, *last = &head;
+	struct block *block;
+	size_t count = 0;
+
+	for (; count < most && (block = area_carve(area, need, BLOCK_ALIGN));
+	     count++) {
+		area_note_block(area, block, bin);
+		object_link(last, block_object(block));
+		last = block_object(block);
+	}
+	object_link(last, NULL);
+	return (struct batch){ object_next(&head), count };
+}
+
+void *area_alloc(const struct request *request, size_t bin, struct batch *more)
+{
+	size_t need = need_for(request->size);
+	struct area *area =
+		current.bytes_left >= need ? area_try_lock(current.page) : NULL;
+	struct block *block = NULL;
+	uintptr_t untouched, end;
+	struct object *object;
+
+	if (likely(area) && area_is_ours(area))
+		block = area_carve(area, need, request->align);
+	if (!block) {
+		if (area)
+			area_unlock(area);
+		block = area_search(need, request, PASSES_MOST);
+		if (!block)
+			return NULL;
+		area = (struct area *)current.page;
+		current.bytes_left = STAY_BYTES;
+	}
+	area->user = &current;
+	untouched = area->untouched;
+	end = (uintptr_t)area + area->size;
+	area_note_block(area, block, bin);
+	if (more)
+		*more = area_carve_batch(area, need, bin, more->count);
+	current.bytes_left =
+		excess(current.bytes_left, need * (more ? more->count + 1 : 1));
+	area_leave(area);
+	object = object_unmark(block_object(block));
+	if (request->zeroed)
+		clear_touched((char *)object, request->size, untouched, end);
+	backlog_help();
+	return object;
+}
+
+/* Freeing and resizing */
+
+static inline uintptr_t area_of(const void *ptr, uint64_t tag)
+{
+	return round_down((uintptr_t)ptr, PAGE_BYTES) -
+	       tag_pages_back(tag) * PAGE_BYTES;
+}
+
+void area_free(struct object *object, uint64_t tag)
+{
+	uintptr_t page = area_of(object, tag);
+	size_t size = block_user_size(block_of(object));
+	struct area *area;
+
+	if (size > DENSE_BLOCK_MAX && size < AREA_BYTES_MAX)
+		huge_note_freed((char *)object, size);
+	object_bury(object);
+	area = area_try_lock(page);
+	if (likely(area)) {
+		pool_free(&area->pool, block_of(object));
+		area_leave(area);
+	} else {
+		deferred_push(&map_page(page)->area_queue, block_of(object));
+		set_add(SET_BACKLOG, page);
+	}
+	backlog_help();
+}
+
+bool area_resize(void *ptr, uint64_t tag, size_t size, size_t bin)
+{
+	struct area *area = area_try_lock(area_of(ptr, tag));
+	bool resized;
+
+	if (!area)
+		return false;
+	resized = pool_resize(&area->pool, block_of(ptr), need_for(size));
+	if (resized)
+		area_note_block(area, block_of(ptr), bin);
+	area_leave(area);
+	return resized;
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The sizes that threads cache. Small bins go in steps of 16 bytes up to 256
+ * and then of 32, and are cut from slabs. Medium bins are about eight to each
+ * power of two. Their blocks come from areas, but those up to SLAB_MAX have
+ * slabs too, for a thread that keeps replacing them.
+ */
+#ifndef PRELOAD_BINS_H
+#define PRELOAD_BINS_H
+
+#include "../pages/map.h"
+
+#define BIN_STEP 16
+#define SMALL_MAX KIB
+#define SLAB_MAX (4 * KIB)
+#define MEDIUM_MAX (32 * KIB)
+
+/* Bin 0 is for blocks that are never cached. */
+#define NO_BIN 0
+#define SMALL_BINS 41
+#define SLAB_BINS 53
+#define BINS 77
+
+/* What the map says of a page. For a slab it is the bin. */
+enum kind {
+	KIND_NONE,
+	KIND_THIN_SLAB = SLAB_BINS, /* See slab.h. */
+	KIND_AREA,		    /* Every page of one. */
+	KIND_RUN,		    /* The first page of one. */
+	KIND_MAPPING,
+	KIND_FORMER_MAPPING
+};
+
+/* The sets of pages. Each bin that has slabs has the set of its own number. */
+#define SET_BACKLOG 0
+#define SET_THINNED_SLABS SLAB_BINS
+#define SET_THINNED_AREAS (SLAB_BINS + 1)
+#define SET_FIRST_GRADE (SLAB_BINS + 2)
+
+static inline bool bin_is_small(size_t bin)
+{
+	return bin - 1 < SMALL_BINS - 1;
+}
+
+static inline bool bin_has_slabs(size_t bin)
+{
+	return bin - 1 < SLAB_BINS - 1;
+}
+
+/* All NO_BIN until bins_start(), which sends the first call the slow way. */
+extern HIDDEN uint8_t bin_table[MEDIUM_MAX / BIN_STEP + 1];
+
+/* @size is at most MEDIUM_MAX. */
+static inline size_t bin_for(size_t size)
+{
+	return bin_table[(size + BIN_STEP - 1) / BIN_STEP];
+}
+
+/*
+ * Dividing by the size of a slab's objects. An offset times the reciprocal has
+ * the number of the object in its upper half. The lower half is below the bound
+ * exactly if an object starts at that offset.
+ */
+struct divisor {
+	uint32_t reciprocal;
+	uint32_t bound;
+};
+
+struct bin_shape {
+	struct divisor divisor;
+	uint32_t size;
+	uint32_t objects; /* In a slab. */
+};
+
+extern HIDDEN struct bin_shape bin_shapes[BINS];
+
+static inline size_t bin_size(size_t bin)
+{
+	return bin_shapes[bin].size;
+}
+
+/* An object is aligned to any power of two that divides its size. */
+static inline size_t bin_for_aligned(size_t size, size_t align)
+{
+	size_t bin;
+
+	if (size > MEDIUM_MAX || align > SLAB_MAX)
+		return NO_BIN;
+	bin = bin_for(round_up(max_size(size, 1), align));
+	while (unlikely(bin_size(bin) & (align - 1)))
+		bin++;
+	return bin;
+}
+
+static inline bool is_object_start(struct divisor divisor, const void *ptr)
+{
+	return (uint32_t)((uintptr_t)ptr % PAGE_BYTES) * divisor.reciprocal <
+	       divisor.bound;
+}
+
+static inline size_t object_number(struct divisor divisor, const void *ptr)
+{
+	return (uint64_t)((uintptr_t)ptr % PAGE_BYTES) * divisor.reciprocal >>
+	       32;
+}
+
+void bins_start(void);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A slab is one page cut into objects of one small bin. Its free objects are
+ * bits in the map, with a count. Any thread frees into it without a lock.
+ *
+ * S1  A slab that has free objects is either in its bin's set, or with the one
+ *     thread that has taken it from there. Only that thread takes objects from
+ *     it, or gives the page back.
+ * S2  A full slab is with nobody. Whoever raises its count from 0 has it.
+ * S3  Bits are set before they are counted, so the count can always be taken.
+ *
+ * A thin slab has had free objects purged, and their marks with them. Its kind
+ * makes free() look at the bits instead.
+ */
+#ifndef PRELOAD_SLAB_H
+#define PRELOAD_SLAB_H
+
+#include "bins.h"
+#include "marks.h"
+
+/* Above the count in a slab's state: its bin, and that it has never been half
+ * full. */
+#define SLAB_BIN_SHIFT 40
+#define SLAB_YOUNG ((uint64_t)1 << 32)
+
+/* The bin of the slab at @address, whose page has @kind. NO_BIN if no slab. */
+static inline size_t slab_bin(uintptr_t address, size_t kind)
+{
+	if (kind == KIND_THIN_SLAB)
+		return (size_t)(peek(map_page(address)->slab_state) >>
+				SLAB_BIN_SHIFT);
+	return bin_has_slabs(kind) ? kind : NO_BIN;
+}
+
+/*
+ * Takes the lowest slab of @bin that has free objects, or else a new one. 0 if
+ * there is no page, or if so many slabs lie idle that areas should serve.
+ */
+uintptr_t slab_get(size_t bin);
+
+/* Returns a slab from slab_get() that still has free objects. */
+void slab_put(uintptr_t slab, size_t bin);
+
+/*
+ * Takes from one to @most objects, lowest first, the last linking to NULL. Sets
+ * @slab to 0 if it has no more.
+ */
+struct batch slab_take(uintptr_t *slab, size_t bin, size_t most);
+
+/*
+ * Frees the first of @batch, which is in a slab of @bin, and those after it
+ * that are in the same slab. Returns the rest.
+ */
+struct batch slab_free_some(size_t bin, struct batch batch);
+
+void slab_free(size_t bin, struct object *object);
+
+bool slab_has_free(size_t bin, const struct object *object);
+
+static inline size_t slab_free_count(uintptr_t slab)
+{
+	return (uint32_t)peek(map_page(slab)->slab_state);
+}
+
+/* Purges the system pages that hold only free objects. True if there were any.
+ */
+bool slab_purge(uintptr_t slab, size_t bin);
+
+#endif

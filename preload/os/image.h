@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* The allocator's own code and data, which real-time use must fault in. */
+#ifndef PRELOAD_IMAGE_H
+#define PRELOAD_IMAGE_H
+
+#include "base.h"
+
+/* Visits the segments of the file that we are in. @constant may be NULL. */
+void image_visit(void (*writable)(struct range range),
+		 void (*constant)(struct range range));
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* What the environment and mallopt() asked for. */
+#ifndef PRELOAD_SETTINGS_H
+#define PRELOAD_SETTINGS_H
+
+#include "base.h"
+#include "linux/setting.h"
+
+struct settings {
+	size_t reserve;
+	size_t limit; /* 0 for none. */
+	const char *stats_file;
+	bool stats;
+	bool plain;
+	bool check;
+	bool no_huge_pages;
+	bool known; /* The members above have been read. */
+
+	/* From mallopt(). A threshold is 0 until it is set. */
+	bool never_map_blocks; /* M_MMAP_MAX is 0. */
+	size_t trim_threshold; /* SIZE_MAX keeps all. */
+	size_t mmap_threshold;
+};
+
+extern HIDDEN struct settings settings;
+
+/* Other libraries' constructors allocate before they are. */
+static inline bool settings_are_known(void)
+{
+	return __atomic_load_n(&settings.known, __ATOMIC_ACQUIRE);
+}
+
+static inline bool settings_keep_all(void)
+{
+	return peek(settings.trim_threshold) == SIZE_MAX;
+}
+
+/* Stops the program if a variable is not in a form that it takes. */
+void settings_read(void);
+
+#endif

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: MIT
+/* Mapping, dropping and locking memory, and the count that TLSF_LIMIT caps. */
+#include "system.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "settings.h"
+#include "shared.h"
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+/* From here on, mappings are advised alike, so that they count as one. */
+#define MERGING_LEAST (1024 * MIB)
+
+struct system_usage system_usage;
+
+size_t system_page_size(void)
+{
+	return (size_t)getpagesize();
+}
+
+struct range system_pages_within(struct range range)
+{
+	size_t page = system_page_size();
+	uintptr_t start = round_up(range.start, page);
+
+	return range_at(start, excess(round_down(range.end, page), start));
+}
+
+/* Never MAP_FIXED, which would replace what the program has mapped there. */
+static void *map_near(uintptr_t hint, size_t size)
+{
+	int saved_errno = errno;
+	void *memory = mmap((void *)hint, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	errno = saved_errno;
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+void *system_map(size_t size)
+{
+	return map_near(0, size);
+}
+
+bool system_unmap(void *memory, size_t size)
+{
+	int saved_errno = errno;
+	bool unmapped = !size || !munmap(memory, size);
+
+	errno = saved_errno;
+	return unmapped;
+}
+
+static bool advise(struct range range, int advice)
+{
+	int saved_errno = errno;
+	bool done = !madvise((void *)range.start, range_size(range), advice);
+
+	errno = saved_errno;
+	return done;
+}
+
+static size_t limit_room(size_t mapped)
+{
+	size_t limit = peek(settings.limit);
+
+	return excess(limit ? limit : SIZE_MAX, mapped);
+}
+
+/* A refused request never shows in the count, where it could refuse others. */
+static bool limit_charge(size_t size)
+{
+	size_t before = peek(system_usage.mapped);
+
+	do {
+		if (size > limit_room(before))
+			return false;
+	} while (!__atomic_compare_exchange_n(
+		&system_usage.mapped, &before, before + size, true,
+		__ATOMIC_RELAXED, __ATOMIC_RELAXED));
+	return true;
+}
+
+/* Ends a charge of @size, for a mapping that was @made or not. */
+static void limit_settle(size_t size, bool made)
+{
+	if (!made) {
+		counter_add(&system_usage.mapped, -size);
+	} else if (size) {
+		counter_add(&system_usage.growths, 1);
+		raise_peak(&system_usage.peak_mapped,
+			   peek(system_usage.mapped));
+	}
+}
+
+uintptr_t system_probe(uintptr_t hint, size_t size)
+{
+	void *memory = NULL;
+
+	if (size <= limit_room(peek(system_usage.mapped)))
+		memory = map_near(hint, size);
+	if (memory)
+		system_unmap(memory, size);
+	return (uintptr_t)memory;
+}
+
+enum map_result system_map_blocks_at(struct range range)
+{
+	size_t size = range_size(range);
+	void *memory;
+
+	if (!limit_charge(size))
+		return MAP_REFUSED;
+	memory = map_near(range.start, size);
+	limit_settle(size, memory && (uintptr_t)memory == range.start);
+	if (!memory)
+		return MAP_REFUSED;
+	if ((uintptr_t)memory != range.start) {
+		system_unmap(memory, size);
+		return MAP_OCCUPIED;
+	}
+	if (peek(system_usage.mapped) > MERGING_LEAST)
+		advise(range, MADV_NOHUGEPAGE);
+	return MAP_DONE;
+}
+
+/*
+ * Takes the highest aligned place. The kernel maps downwards, so that usually
+ * touches the mapping before, and the two count as one against max_map_count.
+ */
+static void *map_aligned(size_t size, size_t align)
+{
+	size_t padding = excess(align, system_page_size());
+	char *memory = system_map(size + padding);
+	char *start;
+
+	if (!memory)
+		return NULL;
+	start = (char *)round_down((uintptr_t)memory + padding, align);
+	system_unmap(memory, (size_t)(start - memory));
+	system_unmap(start + size, (size_t)(memory + padding - start));
+	return start;
+}
+
+void *system_map_blocks(size_t size, size_t align)
+{
+	void *memory;
+
+	if (!limit_charge(size))
+		return NULL;
+	memory = map_aligned(size, align);
+	limit_settle(size, memory);
+	return memory;
+}
+
+void *system_remap_blocks(void *memory, size_t old_size, size_t size)
+{
+	int saved_errno = errno;
+
+	if (!limit_charge(size - old_size))
+		return NULL;
+	memory = mremap(memory, old_size, size, MREMAP_MAYMOVE);
+	errno = saved_errno;
+	limit_settle(size - old_size, memory != MAP_FAILED);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+bool system_unmap_blocks(struct range range)
+{
+	if (!system_unmap((void *)range.start, range_size(range)))
+		return false;
+	counter_add(&system_usage.mapped, -range_size(range));
+	return true;
+}
+
+/* Older qemu-user reports success and keeps the data, so prove it once. */
+bool system_purge(struct range range)
+{
+	static bool proved;
+	volatile char *first = (volatile char *)range.start;
+	char before;
+
+	if (peek(proved))
+		return advise(range, MADV_DONTNEED);
+	before = *first;
+	*first = 1;
+	if (!advise(range, MADV_DONTNEED) || *first) {
+		*first = before;
+		return false;
+	}
+	poke(proved, true);
+	return true;
+}
+
+void system_advise_huge(struct range range, bool wanted)
+{
+	advise(range, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+static uint64_t nanoseconds_now(void)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* The first advice joins the mapping to the one before, while it still can. */
+uint64_t system_fault_huge_page(uintptr_t start)
+{
+	struct range range = range_at(start, HUGE_PAGE);
+	uint64_t time;
+
+	if (system_page_size() != 4 * KIB || !advise(range, MADV_NOHUGEPAGE) ||
+	    !advise(range, MADV_HUGEPAGE))
+		return UINT64_MAX;
+	time = nanoseconds_now();
+	*(volatile char *)start = 0;
+	time = nanoseconds_now() - time;
+	advise(range, MADV_NOHUGEPAGE);
+	return time;
+}
+
+static struct range system_pages_around(struct range range)
+{
+	size_t page = system_page_size();
+
+	return (struct range){ round_down(range.start, page),
+			       round_up(range.end, page) };
+}
+
+/* Adding 0 changes nothing, whoever else writes. A compiler may drop an or. */
+RACES_ON_PURPOSE void system_touch(struct range range)
+{
+	static volatile int nothing;
+	size_t page = system_page_size();
+
+	range = system_pages_around(range);
+	for (uintptr_t at = range.start; at != range.end; at += page)
+		__atomic_fetch_add((int *)at, nothing, __ATOMIC_RELAXED);
+}
+
+/* The kernel stops at a protected page, so halve the range to get past it. */
+static void apply_in_parts(struct range range, bool (*apply)(struct range part))
+{
+	size_t half = round_down(range_size(range) / 2, system_page_size());
+
+	if (apply(range) || !half)
+		return;
+	apply_in_parts(range_at(range.start, half), apply);
+	apply_in_parts((struct range){ range.start + half, range.end }, apply);
+}
+
+static bool populate(struct range range)
+{
+	return advise(range, MADV_POPULATE_WRITE);
+}
+
+/* An empty range fails only where the advice is unknown: before Linux 5.14. */
+void system_populate(struct range range)
+{
+	range = system_pages_around(range);
+	if (populate(range_at(range.start, 0)))
+		apply_in_parts(range, populate);
+}
+
+static bool lock(struct range range)
+{
+	return !mlock((void *)range.start, range_size(range));
+}
+
+/* Locking without faulting tells a refusal from a protected page. */
+int system_lock(struct range range)
+{
+	int saved_errno = errno;
+	int error = 0;
+
+	range = system_pages_around(range);
+	if (!lock(range)) {
+		error = errno;
+		if (!mlock2((void *)range.start, range_size(range),
+			    MLOCK_ONFAULT))
+			error = 0;
+		if (error)
+			system_populate(range);
+		else
+			apply_in_parts(range, lock);
+	}
+	errno = saved_errno;
+	return error;
+}

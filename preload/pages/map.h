@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The address map: what is at an address, answered without touching it.
+ *
+ *   region  256 GiB of addresses; nearly every program has only the first
+ *   leaf    the records of 64 MiB of a region, mapped on demand and for good
+ *   row     64 pages, which share one word of each bitmap
+ *   page    16 KiB
+ *
+ * A region reserves nothing. The first starts at the origin, a random address
+ * far from where the kernel maps, so that the pages can grow upwards in place.
+ */
+#ifndef PRELOAD_MAP_H
+#define PRELOAD_MAP_H
+
+#include "../os/shared.h"
+
+#define PAGE_BYTES (16 * KIB)
+#define ROW_PAGES ((size_t)64)
+#define ROW_BYTES (ROW_PAGES * PAGE_BYTES)
+#define LEAF_ROWS ((size_t)64)
+#define LEAF_PAGES (LEAF_ROWS * ROW_PAGES)
+#define LEAF_BYTES (LEAF_PAGES * PAGE_BYTES)
+#define REGION_LEAVES ((size_t)(WORD_BITS == 64 ? 4096 : 64))
+#define REGION_PAGES (REGION_LEAVES * LEAF_PAGES)
+
+/* On 32 bits, one region wraps round the whole address space. */
+#define REGION_LAST_BYTE (REGION_PAGES * PAGE_BYTES - 1)
+
+/* How many sets of pages the layer above may keep (sets.h). */
+#define SETS 112
+
+struct row {
+	_Alignas(CACHE_LINE) shared_t free; /* See bitmap.h. */
+	shared_t open;			    /* See space.h. */
+	shared_t mapped;
+	shared_t dirty;	 /* Freed since it was last mapped or purged. */
+	shared_t pinned; /* Part of the reserve. */
+};
+
+/*
+ * The record of the slab, area or large block that starts in a page. The first
+ * three are apart, as a thread may read one after the page has changed hands.
+ */
+struct page {
+	shared_t slab_state;
+	shared_t area_lock;
+	struct block *area_queue;
+	struct {
+		uint64_t size : 55;  /* Of a large block. */
+		uint64_t offset : 8; /* Of a mapping within the page, in KiB. */
+		uint64_t grown : 1;  /* It was given room to grow into. */
+	};
+};
+
+/* One bit for each object of a slab, at 16 bytes or more each. */
+#define OBJECT_WORDS (PAGE_BYTES / 16 / 64)
+
+struct leaf {
+	uint8_t kinds[LEAF_PAGES]; /* Of use: 0 if none. */
+	struct row rows[LEAF_ROWS];
+	shared_t summaries[LEAF_ROWS + LEAF_ROWS / 8];
+	shared_t set_rows[SETS];
+	shared_t set_pages[LEAF_ROWS][SETS];
+	struct page pages[LEAF_PAGES];
+	shared_t objects[LEAF_PAGES][OBJECT_WORDS];
+};
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a line apart. */
+struct region {
+	uintptr_t start;
+	struct region *next;
+	shared_t extent; /* Leaves, up to the last that has had open pages. */
+	_Alignas(CACHE_LINE) shared_t set_groups[SETS];
+	shared_t set_leaves[REGION_LEAVES / 64][SETS];
+	shared_t summaries[REGION_LEAVES + REGION_LEAVES / 7];
+	struct leaf *leaves[REGION_LEAVES];
+};
+
+extern HIDDEN struct region first_region;
+
+static inline struct region *region_next(const struct region *region)
+{
+	return __atomic_load_n(&region->next, __ATOMIC_ACQUIRE);
+}
+
+static inline bool region_holds(const struct region *region, uintptr_t address)
+{
+	return address - region->start <= REGION_LAST_BYTE;
+}
+
+/* The number of the page at @address, which @region holds. */
+static inline size_t region_page(const struct region *region, uintptr_t address)
+{
+	return (address - region->start) / PAGE_BYTES;
+}
+
+static inline uintptr_t region_address(const struct region *region, size_t page)
+{
+	return region->start + page * PAGE_BYTES;
+}
+
+static inline struct leaf *region_leaf(const struct region *region, size_t page)
+{
+	return __atomic_load_n(&region->leaves[page / LEAF_PAGES],
+			       __ATOMIC_ACQUIRE);
+}
+
+/* NULL if there is none. */
+static inline struct region *map_region(uintptr_t address)
+{
+	struct region *region = &first_region;
+
+	while (unlikely(!region_holds(region, address))) {
+		region = region_next(region);
+		if (!region)
+			break;
+	}
+	return region;
+}
+
+/* NULL if there is none. */
+static inline struct leaf *map_leaf(uintptr_t address)
+{
+	const struct region *region = map_region(address);
+
+	return region ? region_leaf(region, region_page(region, address)) :
+			NULL;
+}
+
+/* The number of the page at @address within its leaf. */
+static inline size_t leaf_page(uintptr_t address)
+{
+	return region_page(&first_region, address) % LEAF_PAGES;
+}
+
+static inline size_t leaf_kind(const struct leaf *leaf, uintptr_t address)
+{
+	return peek(leaf->kinds[leaf_page(address)]);
+}
+
+static inline size_t map_kind(uintptr_t address)
+{
+	const struct leaf *leaf = map_leaf(address);
+
+	return leaf ? __atomic_load_n(&leaf->kinds[leaf_page(address)],
+				      __ATOMIC_ACQUIRE) :
+		      0;
+}
+
+/* The rest are for addresses known to have a leaf. */
+
+static inline struct leaf *map_known_leaf(uintptr_t address)
+{
+	struct leaf *leaf = map_leaf(address);
+
+	if (!leaf)
+		__builtin_unreachable();
+	return leaf;
+}
+
+static inline void map_set_kind(uintptr_t address, size_t kind)
+{
+	__atomic_store_n(&map_known_leaf(address)->kinds[leaf_page(address)],
+			 (uint8_t)kind, __ATOMIC_RELEASE);
+}
+
+static inline struct page *map_page(uintptr_t address)
+{
+	return &map_known_leaf(address)->pages[leaf_page(address)];
+}
+
+static inline struct row *map_row(uintptr_t address)
+{
+	return &map_known_leaf(address)->rows[leaf_page(address) / ROW_PAGES];
+}
+
+/* Chooses the origin. */
+void map_start(uint64_t random);
+
+/* Makes sure that all of @range has leaves. */
+bool map_cover(struct range range);
+
+/* For mremap(), which cannot be undone: records in hand before the need. */
+struct map_spares {
+	struct region *region;
+	struct leaf *leaf;
+};
+
+bool map_take_spares(struct map_spares *spares);
+void map_cover_with(uintptr_t address, struct map_spares *spares);
+
+/* Calls @visit for the records that describe @range. */
+void map_visit_records(struct range range, void (*visit)(struct range records));
+
+/* Calls @visit for every page that has a kind. Takes time with the heap. */
+void map_visit_kinds(void (*visit)(uintptr_t page, size_t kind, void *context),
+		     void *context);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What stays resident. Freed pages are retained, to be used again without page
+ * faults, up to an allowance. Beyond it they are purged, by the calls that
+ * free. There is no clock and nothing is learned, since an idle program makes
+ * no call in which to forget.
+ */
+#ifndef PRELOAD_RESIDENT_H
+#define PRELOAD_RESIDENT_H
+
+#include "rows.h"
+
+struct page_usage {
+	size_t held; /* In taken pages, and in blocks with their own mapping. */
+	size_t retained; /* In pages that are free, dirty and not pinned. */
+	size_t peak_held;
+};
+
+extern HIDDEN struct page_usage page_usage;
+
+/* The caller has claimed @range for use. */
+void resident_note_taken(struct range range);
+
+/* The caller is about to release @range, and then to call resident_trim(). */
+void resident_note_freed(struct range range);
+
+/* A block with its own mapping went from @old_size to @size bytes. */
+void resident_note_mapping(size_t old_size, size_t size);
+
+/* Purges what is over the allowance, in proportion to the bytes just @freed. */
+void resident_trim(size_t freed);
+
+/* Purges a @range that was just freed, whatever the allowance. */
+void resident_drop(struct range range);
+
+/* For malloc_trim(). Returns whether anything went back to the system. */
+bool resident_purge_all(size_t keep);
+
+/* Unmaps free pages, if that would let @size bytes be mapped. */
+bool resident_make_way(size_t size);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+/* Makes caches, and decides how much each of their bins may hold. */
+#include "cache.h"
+
+/* A bin's capacity doubles, in blocks, within these bounds. */
+#define SMALL_FIRST 8
+#define SMALL_MOST 256
+#define MEDIUM_FIRST 2
+#define MEDIUM_MOST 64
+#define BIN_BYTES_MOST (256 * KIB)
+
+/* Each cache may have the floor, and a share of what others leave of the rest.
+ */
+#define GRANT_FLOOR (64 * KIB)
+#define GRANT_ALLOWANCE (32 * MIB)
+#define GRANT_SHARE 5
+
+/* A bin earns this much with each slow call, while the others have little. */
+#define BYTES_PER_SLOW_CALL (2 * KIB)
+#define GRANT_PLENTY (4 * MIB)
+
+struct cache no_cache;
+
+static size_t all_granted;
+
+static bool cache_grant(struct cache *cache, size_t bytes)
+{
+	size_t others = excess(peek(all_granted), cache->granted);
+
+	if (cache->granted + bytes >
+	    GRANT_FLOOR + excess(GRANT_ALLOWANCE, others) / GRANT_SHARE)
+		return false;
+	counter_add(&all_granted, bytes);
+	cache->granted += bytes;
+	return true;
+}
+
+/*
+ * Spends a bin's slow calls on @bytes more. The price rises as other caches
+ * grow, so that hundreds of threads that do little leave room for those that do
+ * much.
+ */
+static bool bin_buy(struct cache *cache, struct bin *bin, size_t bytes)
+{
+	size_t others = excess(peek(all_granted), cache->granted);
+	size_t price = COLD_CALLS + bytes * (1 + others / GRANT_PLENTY) /
+					    BYTES_PER_SLOW_CALL;
+
+	if (bin->slow_calls < price || !cache_grant(cache, bytes))
+		return false;
+	bin->slow_calls = 0;
+	return true;
+}
+
+void bin_grow(struct cache *cache, size_t index)
+{
+	struct bin *bin = &cache->bins[index];
+	bool small = bin_is_small(index);
+	size_t more =
+		max_size(bin->capacity, small ? SMALL_FIRST : MEDIUM_FIRST);
+	size_t capacity = bin->capacity + more;
+
+	if (bin->closed || capacity > (small ? SMALL_MOST : MEDIUM_MOST) ||
+	    capacity * bin_size(index) > BIN_BYTES_MOST ||
+	    !bin_buy(cache, bin, more * bin_size(index)))
+		return;
+	bin->room += (int32_t)more;
+	bin->capacity = (uint16_t)capacity;
+}
+
+/* While there is plenty this is free, since slabs once shared tend to stay so.
+ */
+uintptr_t *kept_add_place(struct cache *cache, size_t index)
+{
+	struct kept *kept = &cache->kept[index];
+	struct bin *bin = &cache->bins[index];
+	bool granted;
+
+	if (kept->places >= (__libc_single_threaded ? 1 : KEPT_MOST))
+		return NULL;
+	if (peek(all_granted) < GRANT_PLENTY)
+		granted = cache_grant(cache, PAGE_BYTES);
+	else
+		granted = bin->capacity > BATCH &&
+			  bin_buy(cache, bin, PAGE_BYTES);
+	return granted ? &kept->slabs[kept->places++] : NULL;
+}
+
+struct cache *cache_create(void)
+{
+	struct request request = { .size = sizeof(struct cache),
+				   .align = CACHE_LINE,
+				   .zeroed = true };
+	struct cache *cache = area_alloc(&request, NO_BIN, NULL);
+
+	for (size_t index = 1; cache && index < SLAB_BINS; index++) {
+		struct bin *bin = &cache->bins[index];
+
+		bin->divisor = bin_shapes[index].divisor;
+		if (bin_is_small(index))
+			bin->least = bin->size = bin->wanted =
+				(uint16_t)bin_size(index);
+	}
+	return cache;
+}
+
+void cache_destroy(struct cache *cache)
+{
+	counter_add(&all_granted, -cache->granted);
+	area_free((struct object *)cache, tag_get(cache));
+}

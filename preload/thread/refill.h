@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* Allocating where the bin cannot serve. */
+#ifndef PRELOAD_REFILL_H
+#define PRELOAD_REFILL_H
+
+#include "cache.h"
+
+/* Serves any request, and refills its bin if it has one. NULL on failure. */
+void *refill_alloc(struct cache *cache, const struct request *request);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Gives threads their caches, and takes them back.
+ *
+ * A cache lives in a seat, and one word says whose the seat is. That word alone
+ * hands a cache from thread to thread, so no fork can come between two stores
+ * and leave a cache with two owners.
+ *
+ * A cache made in a thread's last round of destructors is never taken back, nor
+ * is that of a thread lost in a fork. But stacks are used again, and a thread
+ * with the same address proves the old one gone, so it takes over the seat.
+ */
+#include "thread.h"
+
+#include <pthread.h>
+
+#include "../os/settings.h"
+#include "spill.h"
+
+/* Most threads that are first seen while they exit make fewer calls. */
+#define UNCACHED_CALLS 16
+#define NEVER_CACHED UINT8_MAX
+
+#define SEATS 256
+#define SEAT_PROBES 4
+
+/* So many small caches stay in their seats, to start the next threads warm. */
+#define PARKED_MOST 4
+#define PARKED_GRANT (2 * MIB)
+
+/* GCC takes the model from the definition. */
+__thread struct thread this_thread
+	__attribute__((tls_model("initial-exec"))) = { .cache = &no_cache };
+
+static struct seat {
+	struct thread *owner;
+	struct cache *cache;
+} seats[SEATS] LARGE;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+static size_t parked, count, peak_count;
+
+static struct cache *seat_cache(const struct seat *seat)
+{
+	return __atomic_load_n(&seat->cache, __ATOMIC_ACQUIRE);
+}
+
+static bool seat_claim(struct seat *seat)
+{
+	struct thread *none = NULL;
+
+	if (peek(seat->owner) ||
+	    !__atomic_compare_exchange_n(&seat->owner, &none, &this_thread,
+					 false, __ATOMIC_ACQUIRE,
+					 __ATOMIC_RELAXED))
+		return false;
+	if (seat_cache(seat))
+		counter_add(&parked, -(size_t)1);
+	return true;
+}
+
+static void seat_leave(struct seat *seat)
+{
+	__atomic_store_n(&seat->owner, NULL, __ATOMIC_RELEASE);
+}
+
+/* NULL if those near where this thread's address hashes to are all taken. */
+static struct seat *seat_find(void)
+{
+	size_t first = seal_mix(0, (uintptr_t)&this_thread);
+
+	for (size_t probe = 0; probe < 2 * SEAT_PROBES; probe++) {
+		struct seat *seat =
+			&seats[(first + probe % SEAT_PROBES) % SEATS];
+
+		if (probe < SEAT_PROBES ? peek(seat->owner) == &this_thread :
+					  seat_claim(seat))
+			return seat;
+	}
+	return NULL;
+}
+
+static void cache_discard(struct cache *cache)
+{
+	cache_empty(cache);
+	cache_destroy(cache);
+}
+
+/* The seat forgets the cache before the cache begins to go. */
+static void seat_clear(struct seat *seat)
+{
+	struct cache *cache =
+		__atomic_exchange_n(&seat->cache, NULL, __ATOMIC_ACQ_REL);
+
+	seat_leave(seat);
+	if (cache)
+		cache_discard(cache);
+}
+
+/* Later destructors, and libc, go on calling without a cache. */
+static void thread_exit(void *unused)
+{
+	struct cache *cache = this_thread.cache;
+	struct seat *seat = this_thread.seat;
+
+	(void)unused;
+	this_thread.uncached_calls = NEVER_CACHED;
+	if (cache == &no_cache)
+		return;
+	this_thread.cache = &no_cache;
+	__atomic_signal_fence(__ATOMIC_RELEASE);
+	counter_add(&count, -(size_t)1);
+	if (!seat) {
+		cache_discard(cache);
+	} else if (cache->granted > PARKED_GRANT ||
+		   peek(parked) >= PARKED_MOST) {
+		seat_clear(seat);
+	} else {
+		counter_add(&parked, 1);
+		seat_leave(seat);
+	}
+}
+
+/* Early, since libc keeps the first keys without allocating. */
+void thread_watch_exits(void)
+{
+	has_exit_key = !pthread_key_create(&exit_key, thread_exit);
+}
+
+static COLD void thread_get_cache(void)
+{
+	struct seat *seat = seat_find();
+	struct cache *cache = seat ? seat_cache(seat) : NULL;
+
+	this_thread.uncached_calls = 0;
+	if (!cache)
+		cache = cache_create();
+	if (seat)
+		__atomic_store_n(&seat->cache, cache, __ATOMIC_RELEASE);
+	if (!cache) {
+		if (seat)
+			seat_leave(seat);
+		return;
+	}
+	raise_peak(&peak_count, counter_add(&count, 1));
+
+	/* In this order, since pthread_setspecific() may allocate. */
+	this_thread.seat = seat;
+	this_thread.cache = cache;
+	if (pthread_setspecific(exit_key, cache))
+		thread_exit(NULL);
+}
+
+void thread_note_uncached_call(void)
+{
+	if (settings_are_known() && !settings.plain && has_exit_key &&
+	    this_thread.uncached_calls != NEVER_CACHED &&
+	    ++this_thread.uncached_calls > UNCACHED_CALLS)
+		thread_get_cache();
+}
+
+size_t thread_peak_count(void)
+{
+	return peek(peak_count);
+}
+
+void thread_flush(void)
+{
+	cache_empty(this_thread.cache);
+	for (size_t i = 0; i < SEATS && peek(parked); i++) {
+		if (peek(seats[i].cache) && seat_claim(&seats[i]))
+			seat_clear(&seats[i]);
+	}
+}
