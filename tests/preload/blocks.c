@@ -2,6 +2,7 @@
 #include "blocks.h"
 #include "../random.h"
 #include "process.h"
+#include "validator.h"
 
 #define COLOUR 0xa5
 #define PAINTED_HEAD (2 * KIB)
@@ -88,6 +89,16 @@ void use_sizes_up_to(size_t limit)
 			blocks[count++] = take(*size);
 	while (count--)
 		give_back(blocks[count], telling_sizes[count]);
+}
+
+void expect_valid(void)
+{
+	const char *broken =
+		tlsf_preload_validate ? tlsf_preload_validate() : NULL;
+
+	if (broken)
+		say("%s\n", broken);
+	expect(!broken);
 }
 
 long long bytes_in_use(void)

@@ -5,6 +5,12 @@
 
 #include "case.h"
 
+/*
+ * How much freed memory may stay resident when next to nothing is live: the
+ * allocator's 32 MiB, and a margin for its tables and the thread's cache.
+ */
+#define KEPT_RESIDENT (40 * MIB)
+
 /* Both sides of each border (slabs, caches, pool, own mappings), then 0. */
 extern const size_t telling_sizes[];
 
@@ -25,6 +31,9 @@ void *take(size_t size);
 
 /* Takes, checks and frees a block of each size up to @limit. */
 void use_sizes_up_to(size_t limit);
+
+/* Has the heap's invariants checked, if the library is the one that can. */
+void expect_valid(void);
 
 /* What mallinfo2() says the program holds. */
 long long bytes_in_use(void);

@@ -9,6 +9,7 @@
 #include "bystander.h"
 #include "process.h"
 #include "step.h"
+#include "validator.h"
 
 #define COUNTED_CALLS 60
 #define UNCACHED (40 * KIB)
@@ -23,7 +24,7 @@ static unsigned long worst;
 static unsigned long backlog_point;
 static struct batch backlog;
 
-/* The first call finds the heap busy, and moves this thread to another. */
+/* The first call finds the area busy, and moves this thread to another. */
 static void free_the_backlog(void)
 {
 	free(malloc(UNCACHED));
@@ -114,7 +115,7 @@ static void holes(size_t blocks)
 }
 
 /*
- * Frees that find their heap busy are deferred. A heap is busy half way
+ * Frees that find their area busy are deferred. An area is busy half way
  * through a call too large for the thread cache.
  */
 static void defer_frees(size_t blocks, size_t size)
@@ -165,13 +166,6 @@ CASE(worst_call_is_the_same_with_ten_times_the_backlog, BOUNDED)
 	expect_same_bound(deferred, 5000);
 }
 
-static void build_backlog(void)
-{
-	step_init(count);
-	bystander_start();
-	defer_frees(48 * MIB / 2000, 2000);
-}
-
 static void take_it_all_at_once(void)
 {
 	free(take(44 * MIB));
@@ -180,22 +174,27 @@ static void take_it_all_at_once(void)
 CASE(backlog_is_reclaimed_before_enomem, .settings = { FIXED(64M) },
      .not_emulated = NO_STEPPING)
 {
-	build_backlog();
+	step_init(count);
+	bystander_start();
+	defer_frees(48 * MIB / 2000, 2000);
 	bystander_do(take_it_all_at_once);
 }
 
 static void make_ordinary_calls(void)
 {
-	for (int i = 0; i < 100000; i++)
+	for (int i = 0; i < 1000; i++)
 		free(malloc(UNCACHED));
 }
 
 CASE(backlog_is_reclaimed_while_its_thread_sleeps, .not_emulated = NO_STEPPING)
 {
-	long long before = resident();
-
-	build_backlog();
-	expect_le(40 * MIB, resident() - before);
+	if (!tlsf_preload_has_backlog)
+		skip(NOT_VALIDATED);
+	step_init(count);
+	bystander_start();
+	defer_frees(200, 2000);
+	expect(tlsf_preload_has_backlog());
+	expect_valid();
 	bystander_do(make_ordinary_calls);
-	expect_le(resident() - before, 16 * MIB);
+	expect(!tlsf_preload_has_backlog());
 }

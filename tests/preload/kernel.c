@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The memory system calls, counted, and refused or ignored on request. */
 #include <limits.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
@@ -11,6 +12,8 @@ static struct {
 	unsigned int refusals;
 	int error;
 } calls[MEMORY_CALLS];
+
+static bool dontneed_is_ignored;
 
 unsigned int calls_made(enum memory_call call)
 {
@@ -39,6 +42,11 @@ void refuse_all_calls(enum memory_call call, int error)
 void allow_calls(enum memory_call call)
 {
 	calls[call].refusals = 0;
+}
+
+void ignore_dontneed(void)
+{
+	dontneed_is_ignored = true;
 }
 
 static bool is_refused(enum memory_call call)
@@ -83,5 +91,7 @@ int madvise(void *address, size_t size, int advice)
 {
 	if (is_refused(MADVISE))
 		return -1;
+	if (advice == MADV_DONTNEED && dontneed_is_ignored)
+		return 0;
 	return syscall(SYS_madvise, address, size, advice);
 }

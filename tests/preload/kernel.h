@@ -25,4 +25,7 @@ void refuse_calls(enum memory_call call, unsigned int passed,
 void refuse_all_calls(enum memory_call call, int error);
 void allow_calls(enum memory_call call);
 
+/* From now on MADV_DONTNEED succeeds and does nothing, as in qemu-user 5.2. */
+void ignore_dontneed(void);
+
 #endif

@@ -9,28 +9,48 @@ tests_preload_cases_SOURCES = \
 	tests/preload/confine.c tests/preload/confine.h \
 	tests/preload/edges.c \
 	tests/preload/failures.c \
+	tests/preload/fixed.c \
 	tests/preload/footprint.c \
 	tests/preload/forks.c \
+	tests/preload/guards.c \
 	tests/preload/inversion.c \
 	tests/preload/kernel.c tests/preload/kernel.h \
+	tests/preload/life.c tests/preload/life.h \
 	tests/preload/lifecycle.c \
+	tests/preload/lost.c \
 	tests/preload/machine.c \
 	tests/preload/model.c \
+	tests/preload/races.c \
+	tests/preload/reports.c \
 	tests/preload/reserve.c \
+	tests/preload/residency.c \
+	tests/preload/space.c \
 	tests/preload/step.c tests/preload/step.h \
 	tests/preload/subjects.c \
-	tests/preload/tuning.c
+	tests/preload/tuning.c \
+	tests/preload/zeros.c
 preload_soak_sources = \
 	tests/preload/blocks.c tests/preload/blocks.h \
 	tests/preload/main.c tests/preload/case.h \
 	tests/preload/process.c tests/preload/process.h \
 	tests/preload/soak.c \
-	tests/preload/traffic.c tests/preload/traffic.h
+	tests/preload/traffic.c tests/preload/traffic.h \
+	tests/preload/validator.h
 # Without -fno-builtin the compiler would drop calls whose block is not used.
 tests_preload_cases_CFLAGS = $(AM_CFLAGS) -fno-builtin -pthread
 tests_preload_cases_LDFLAGS = -no-install -Wl,-z,now
 
+# The preload with the validator added. It is never installed.
+check_LTLIBRARIES += tests/preload/libtlsf-preload-validated.la
+tests_preload_libtlsf_preload_validated_la_SOURCES = tests/preload/validator.c
+tests_preload_libtlsf_preload_validated_la_CFLAGS = $(preload_flags)
+tests_preload_libtlsf_preload_validated_la_LIBADD = preload/liballocator.la
+tests_preload_libtlsf_preload_validated_la_LDFLAGS = -module -avoid-version \
+	-shared -rpath /nowhere -Wl,-z,now
+
 preload_tests = \
+	tests/preload/layers.sh \
+	tests/preload/validator.sh \
 	tests/preload/cases.sh \
 	tests/preload/settings.sh \
 	tests/preload/symbols.sh
@@ -59,7 +79,8 @@ $(cross_checks) check-cross-aarch64:
 # names, and libc goes on using the sanitizer's.
 tsan_names = malloc free calloc realloc memalign aligned_alloc posix_memalign \
 	valloc pvalloc malloc_usable_size malloc_trim mallopt mallinfo2
-tsan_sources = $(preload_libtlsf_preload_la_SOURCES) $(preload_soak_sources)
+tsan_sources = $(preload_liballocator_la_SOURCES) tests/preload/validator.c \
+	 $(preload_soak_sources)
 
 tests/preload/soak-tsan: $(tsan_sources)
 	@$(MKDIR_P) $(@D)

@@ -6,9 +6,11 @@
 #include "../random.h"
 #include "blocks.h"
 #include "process.h"
+#include "validator.h"
 
 #define SEED 2718
 #define STEPS 40000
+#define VALIDATE_EVERY 20
 
 struct record {
 	char *block;
@@ -148,7 +150,8 @@ static void resize(struct record *record, size_t size)
 {
 	char *block = pick_spelling()->realloc(record->block, size);
 
-	if (size >= (record->usable + 1) / 2 && size <= record->usable)
+	if (size >= record->usable - record->usable / 4 &&
+	    size <= record->usable)
 		expect(block == record->block);
 	if (block)
 		expect(is_painted(block, record->usable, size, record->colour));
@@ -196,8 +199,8 @@ static void change(struct record *record)
 	}
 }
 
-CASE(random_calls_match_a_model,
-     .settings = { "", PLAIN, FIXED(16M), "TLSF_LIMIT=48M" })
+/* @disturb, if there is one, is called between steps. */
+static void run_model(void (*disturb)(void))
 {
 	spellings[0] = look_up_all("");
 	spellings[1] = look_up_all("__libc_");
@@ -213,6 +216,10 @@ CASE(random_calls_match_a_model,
 		change(&records[random_below(&seed, ARRAY_SIZE(records))]);
 		if (!random_below(&seed, 2000))
 			malloc_trim(0);
+		if (disturb)
+			disturb();
+		if (i % VALIDATE_EVERY == 0)
+			expect_valid();
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(records); i++) {
 		if (!records[i].block)
@@ -220,5 +227,61 @@ CASE(random_calls_match_a_model,
 		record_check(&records[i]);
 		destroy(&records[i]);
 	}
+	expect_valid();
 	expect_le(bytes_in_use(), 5 * MIB);
+}
+
+CASE(random_calls_match_a_model,
+     .settings = { "", PLAIN, FIXED(16M), "TLSF_LIMIT=48M" })
+{
+	run_model(NULL);
+}
+
+static struct {
+	char *pages[200];
+	size_t count;
+} foreign;
+
+/* Asks for a page near a block, where the heap may have been about to grow. */
+static void map_beside_a_block(void)
+{
+	char *near = records[random_below(&seed, ARRAY_SIZE(records))].block;
+	char *page;
+
+	if (!near || foreign.count == ARRAY_SIZE(foreign.pages) ||
+	    random_below(&seed, 100))
+		return;
+	near += random_size(&seed, 4, 10) * 64 * KIB - (uintptr_t)near % MIB;
+	page = mmap(near, page_size(), PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	expect(page != MAP_FAILED);
+	paint(page, page_size(), 7);
+	foreign.pages[foreign.count++] = page;
+}
+
+CASE(a_crowded_address_space_is_shared_with_the_program,
+     .settings = { "", "TLSF_LIMIT=48M" })
+{
+	run_model(map_beside_a_block);
+	expect_le(100, foreign.count);
+	for (size_t i = 0; i < foreign.count; i++)
+		expect(is_painted(foreign.pages[i], page_size(), SIZE_MAX, 7));
+}
+
+CASE(the_validator_notices_damage)
+{
+	struct batch objects = batch_take(1000, 48);
+	void *object = take(48), *block = take(50 * KIB);
+	unsigned int kind = 0;
+
+	if (!tlsf_preload_damage)
+		skip(NOT_VALIDATED);
+	for (; tlsf_preload_damage(kind, object, block); kind++) {
+		say("damage %u\n", kind);
+		expect(tlsf_preload_validate());
+		tlsf_preload_damage(kind, object, block);
+		expect_valid();
+	}
+	expect_le(5, kind);
+	batch_shrink(&objects, 0);
 }

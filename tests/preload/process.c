@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Starts threads and children, and asks the kernel about this process. */
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -58,6 +59,16 @@ long thread_faults(void)
 	return usage.ru_minflt + usage.ru_majflt;
 }
 
+void limit_address_space(size_t more)
+{
+	struct rlimit limit;
+
+	expect(!getrlimit(RLIMIT_AS, &limit));
+	limit.rlim_cur = status_bytes("VmSize") + more;
+	if (setrlimit(RLIMIT_AS, &limit))
+		skip("this user's hard limit is too low");
+}
+
 pthread_t thread_start(void *(*work)(void *), void *argument)
 {
 	pthread_t thread;
@@ -83,15 +94,17 @@ static void *worker_main(void *argument)
 	return NULL;
 }
 
-static void worker_start(struct worker *worker, char *stack)
+pthread_t thread_start_on(void *stack, size_t size, void *(*work)(void *),
+			  void *argument)
 {
 	pthread_attr_t attributes;
+	pthread_t thread;
 
 	expect(!pthread_attr_init(&attributes));
-	expect(!pthread_attr_setstack(&attributes, stack, STACK_SIZE));
-	expect(!pthread_create(&worker->thread, &attributes, worker_main,
-			       worker));
+	expect(!pthread_attr_setstack(&attributes, stack, size));
+	expect(!pthread_create(&thread, &attributes, work, argument));
 	pthread_attr_destroy(&attributes);
+	return thread;
 }
 
 void run_threads(unsigned int count, void (*work)(uint64_t seed))
@@ -106,7 +119,9 @@ void run_threads(unsigned int count, void (*work)(uint64_t seed))
 		workers[i].start = &start;
 		workers[i].work = work;
 		workers[i].seed = ++seeds;
-		worker_start(&workers[i], stacks + i * STACK_SIZE);
+		workers[i].thread =
+			thread_start_on(stacks + i * STACK_SIZE, STACK_SIZE,
+					worker_main, &workers[i]);
 	}
 	for (unsigned int i = 0; i < count; i++)
 		thread_finish(workers[i].thread);
@@ -135,4 +150,19 @@ void run_in_child(void (*work)(void))
 		_exit(EXIT_SUCCESS);
 	}
 	expect_success(child);
+}
+
+void run_for_sizes(const size_t *sizes, void (*work)(size_t size))
+{
+	for (; *sizes; sizes++) {
+		pid_t child;
+
+		say("size %zu\n", *sizes);
+		child = fork();
+		if (!child) {
+			work(*sizes);
+			_exit(EXIT_SUCCESS);
+		}
+		expect_success(child);
+	}
 }

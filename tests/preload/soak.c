@@ -29,8 +29,10 @@ static void soak(unsigned int threads, unsigned int rounds,
 	long long before = bytes_in_use();
 
 	steps = steps_each;
-	for (rounds = scaled(rounds); rounds; rounds--)
+	for (rounds = scaled(rounds); rounds; rounds--) {
 		run_threads(threads, work);
+		expect_valid();
+	}
 	run_threads(1, clear);
 	malloc_trim(0);
 	expect_le(bytes_in_use() - before, MIB);

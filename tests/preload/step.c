@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+/* Stops a thread in mid-call, with the trap flag or else with a timer. */
+#include <link.h>
 #include <signal.h>
 #include <time.h>
 #include <ucontext.h>
@@ -19,12 +21,21 @@ static void make_stop(void)
 	errno = saved;
 }
 
+unsigned int stops_made(void)
+{
+	return stops;
+}
+
 #if defined(__x86_64__) || defined(__i386__)
 
 #ifdef __x86_64__
 #define REG_IP REG_RIP
+#define REG_SP REG_RSP
+#define REG_RESULT REG_RAX
 #else
 #define REG_IP REG_EIP
+#define REG_SP REG_ESP
+#define REG_RESULT REG_EAX
 #endif
 
 #define TRAP_FLAG 0x100
@@ -36,12 +47,60 @@ static volatile bool stepping;
 static unsigned char *visits;
 static unsigned int most_visits;
 
+static struct {
+	uintptr_t base, start, end;
+	unsigned int *visits;
+	bool (*stop)(size_t offset);
+} code;
+
+/* An argument of the function that is about to run its first instruction. */
+static uintptr_t argument(const greg_t *registers, size_t index)
+{
+#ifdef __x86_64__
+	static const int places[] = { REG_RDI, REG_RSI, REG_RDX };
+
+	return registers[places[index]];
+#else
+	return ((const uintptr_t *)registers[REG_SP])[1 + index];
+#endif
+}
+
+/*
+ * Stepping through a copy of many MiB would take minutes. So if libc is about
+ * to copy or fill, do that here at full speed and return to its caller.
+ */
+static void skip_bulk_work(greg_t *registers)
+{
+	uintptr_t address = registers[REG_IP];
+	const greg_t *stack = (const greg_t *)registers[REG_SP];
+	bool fills = address == (uintptr_t)memset;
+	uintptr_t source;
+	size_t size;
+	void *target;
+
+	if (!fills && address != (uintptr_t)memcpy &&
+	    address != (uintptr_t)memmove)
+		return;
+	target = (void *)argument(registers, 0);
+	source = argument(registers, 1);
+	size = argument(registers, 2);
+	if (fills)
+		memset(target, (int)source, size);
+	else
+		memmove(target, (const void *)source, size);
+	registers[REG_RESULT] = (greg_t)target;
+	registers[REG_IP] = *stack;
+	registers[REG_SP] += sizeof(*stack);
+}
+
 static void trap(int number, siginfo_t *info, void *context)
 {
 	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 
 	(void)number;
 	(void)info;
+	if (stepping && code.stop)
+		skip_bulk_work(registers);
 	if (stepping)
 		on_step(registers[REG_IP]);
 	if (stepping)
@@ -64,6 +123,47 @@ void step(bool on)
 	stepping = on;
 	if (on)
 		__asm__ volatile("int3" ::: "memory");
+}
+
+static int find_code(struct dl_phdr_info *object, size_t size, void *inside)
+{
+	(void)size;
+	code.base = object->dlpi_addr;
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+
+		code.start = code.base + segment->p_vaddr;
+		code.end = code.start + segment->p_memsz;
+		if (segment->p_type == PT_LOAD &&
+		    (uintptr_t)inside - code.start < segment->p_memsz)
+			return 1;
+	}
+	return 0;
+}
+
+static void stop_in_code(uintptr_t address)
+{
+	unsigned int visit;
+	int saved = errno;
+
+	if (address < code.start || address >= code.end)
+		return;
+	visit = ++code.visits[address - code.start];
+	if (visit & (visit - 1) ||
+	    (unsigned int)__builtin_ctz(visit) >= most_visits)
+		return;
+	stops++;
+	stepping = code.stop(address - code.base);
+	errno = saved;
+}
+
+void step_init_stops(unsigned int times, bool (*stop)(size_t offset))
+{
+	expect(dl_iterate_phdr(find_code, (void *)malloc));
+	code.visits = map_table(code.end - code.start, sizeof(*code.visits));
+	code.stop = stop;
+	most_visits = times;
+	step_init(stop_in_code);
 }
 
 /*
@@ -117,6 +217,13 @@ void step_init(void (*visit)(uintptr_t address))
 void step(bool on)
 {
 	(void)on;
+}
+
+void step_init_stops(unsigned int times, bool (*stop)(size_t offset))
+{
+	(void)times;
+	(void)stop;
+	skip(NO_STEPPING);
 }
 
 static void set_timer(void)

@@ -18,6 +18,16 @@ void step_init(void (*visit)(uintptr_t address));
 void step(bool on);
 
 /*
+ * As step_init(), but calls @stop only in the code of the object that malloc
+ * comes from, with the offset into it, which suits addr2line. An instruction
+ * is a stop on its 1st, 2nd, 4th, 8th... visit, @times in all, so that later
+ * stops find the heap in other states. If @stop returns false, that has the
+ * effect of step(false).
+ */
+void step_init_stops(unsigned int times, bool (*stop)(size_t offset));
+unsigned int stops_made(void);
+
+/*
  * Runs @steps of @traffic, calling @stop from a signal handler the first
  * @times that each instruction is reached. If @stop returns false, the rest
  * runs undisturbed.
