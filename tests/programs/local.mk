@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: MIT
 
-TESTS += tests/programs/benchmarks.sh tests/programs/same-output.sh
+TESTS += \
+	tests/programs/benchmarks.sh \
+	tests/programs/mixes.sh \
+	tests/programs/same-output.sh
 
 EXTRA_DIST += \
 	tests/programs/Workers.java \
 	tests/programs/benchmarks.sh \
 	tests/programs/interposed.sh \
+	tests/programs/mixes.sh \
 	tests/programs/same-output.sh \
 	tests/programs/servers.sh \
 	tests/programs/workers.js \
