@@ -6,9 +6,8 @@
 
 #include "blocks/sweep.h"
 #include "checked.h"
-#include "os/settings.h"
+#include "monitor.h"
 #include "start.h"
-#include "stats.h"
 #include "thread/refill.h"
 #include "thread/spill.h"
 
@@ -27,7 +26,7 @@ static COLD void *alloc_after_collecting(const struct request *request)
 	return alloc_once(request);
 }
 
-void *alloc_request(const struct request *request)
+void *alloc_unmonitored(const struct request *request)
 {
 	void *ptr = NULL;
 
@@ -38,10 +37,17 @@ void *alloc_request(const struct request *request)
 		if (unlikely(!ptr))
 			ptr = alloc_after_collecting(request);
 	}
-	sweep_after_alloc();
-	stats_note_call();
 	if (unlikely(!ptr))
 		errno = ENOMEM;
+	return ptr;
+}
+
+void *alloc_request(const struct request *request)
+{
+	void *ptr = alloc_unmonitored(request);
+
+	sweep_after_alloc();
+	monitor_call(ptr, request->size);
 	return ptr;
 }
 
@@ -70,20 +76,23 @@ void free_any(void *ptr)
 		return;
 	if (unlikely(settings.check)) {
 		checked_free(ptr);
-		return;
+	} else {
+		found = block_find(ptr, TLSF_DOUBLE_FREE);
+		spill_any(ptr, thread_cache(), &found);
 	}
-	found = block_find(ptr, TLSF_DOUBLE_FREE);
-	spill_any(ptr, thread_cache(), &found);
+	monitor_call(NULL, 0);
 }
 
 void free_past_slab_bin(void *ptr, size_t bin)
 {
 	spill_object(ptr, this_thread.cache, bin);
+	monitor_call(NULL, 0);
 }
 
 static NOINLINE void free_past_bin(void *ptr, uint64_t tag)
 {
 	spill_block(ptr, thread_cache(), tag);
+	monitor_call(NULL, 0);
 }
 
 void free_in_area(void *ptr)

@@ -9,6 +9,7 @@
 
 /* NULL, with errno set, only after everything has been tried. */
 void *alloc_request(const struct request *request);
+void *alloc_unmonitored(const struct request *request);
 void *alloc_uncached(size_t size);
 
 /* @align is a power of two. */

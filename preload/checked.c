@@ -72,7 +72,7 @@ static COLD void audit(void)
 	map_visit_kinds(audit_page, NULL);
 }
 
-__attribute__((destructor)) static void checked_finish(void)
+__attribute__((destructor(101))) static void checked_finish(void)
 {
 	if (!settings.check)
 		return;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "blocks/sweep.h"
+#include "os/breach.h"
 #include "os/caller.h"
 #include "os/system.h"
 #include "pages/resident.h"
@@ -19,6 +20,7 @@ static struct mallinfo2 total_info(void)
 	start_if_needed();
 	thread_flush();
 	area_collect();
+	breach_take();
 	info.hblks = peek(mapping_usage.blocks);
 	info.hblkhd = peek(mapping_usage.bytes);
 	info.uordblks =

@@ -8,10 +8,15 @@ preload_liballocator_la_SOURCES = \
 	preload/alloc.h \
 	preload/checked.c \
 	preload/checked.h \
+	preload/control.c \
 	preload/exports.h \
 	preload/info.c \
+	preload/lock.c \
+	preload/lock.h \
 	preload/malloc.c \
 	preload/modes.c \
+	preload/monitor.c \
+	preload/monitor.h \
 	preload/reserve.c \
 	preload/reserve.h \
 	preload/resize.c \
@@ -21,6 +26,8 @@ preload_liballocator_la_SOURCES = \
 	preload/stats.c \
 	preload/stats.h \
 	preload/tuning.c \
+	preload/usage.c \
+	preload/usage.h \
 	preload/blocks/area.c \
 	preload/blocks/area.h \
 	preload/blocks/areas.c \
@@ -40,6 +47,7 @@ preload_liballocator_la_SOURCES = \
 	preload/blocks/sweep.c \
 	preload/blocks/sweep.h \
 	preload/os/base.h \
+	preload/os/breach.h \
 	preload/os/caller.h \
 	preload/os/image.c \
 	preload/os/image.h \
@@ -69,6 +77,8 @@ preload_liballocator_la_SOURCES = \
 	preload/pages/space.c \
 	preload/pages/space.h \
 	preload/pages/summary.h \
+	preload/pages/unused.c \
+	preload/pages/unused.h \
 	preload/thread/cache.c \
 	preload/thread/cache.h \
 	preload/thread/refill.c \
@@ -91,4 +101,5 @@ preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version -shared \
 	-Wl,--sort-section=name
 EXTRA_preload_libtlsf_preload_la_DEPENDENCIES = preload/preload.sym
 EXTRA_DIST += preload/preload.sym
+tlsfinclude_HEADERS += lib/tlsf/malloc.h
 dist_man_MANS += man/tlsf-preload.7

@@ -1,109 +1,168 @@
 // SPDX-License-Identifier: MIT
-/* Pins and locks the reserve, with all else that calls inside it touch. */
+/* Makes and enlarges the reserve, and sees it through a fork. */
 #include "reserve.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "os/image.h"
-#include "os/settings.h"
+#include "lock.h"
+#include "os/breach.h"
+#include "os/output.h"
 #include "os/system.h"
 #include "pages/pages.h"
+#include "pages/resident.h"
+#include "pages/unused.h"
+#include "thread/thread.h"
+#include "usage.h"
 
-static int lock_error;
-static size_t lock_bytes;
+/* A child's reserve wakes after this much. A call counts as at least its share.
+ */
+#define SLUMBER_BYTES MIB
+#define SLUMBER_CALLS 1024
 
-static void lock_range(struct range range)
+size_t reserve_slumber;
+
+static size_t growths_before;
+
+size_t reserve_growths(void)
 {
-	int error = system_lock(range);
-
-	lock_bytes += range_size(range) + 2 * system_page_size();
-	if (error)
-		lock_error = error;
+	return peek(system_usage.growths) - peek(growths_before);
 }
 
-static void lock_constant(struct range range)
+/* What is mapped already is part of it, but for blocks with their own mapping.
+ */
+static bool reserve_map(size_t size)
 {
-	size_t page = system_page_size();
+	size_t growths = peek(settings.reserve) ? reserve_growths() : 0;
+	size_t limit = peek(settings.limit);
+	bool pinned;
 
-	lock_range(range);
-	for (uintptr_t at = round_down(range.start, page); at < range.end;
-	     at += page)
-		(void)*(volatile char *)at;
+	if (size / system_page_size() > (size_t)sysconf(_SC_PHYS_PAGES))
+		return false;
+	poke(settings.limit, 0);
+	pinned = pages_pin(size + peek(mapping_usage.bytes));
+	poke(settings.limit, limit);
+	poke(growths_before, peek(system_usage.growths) - growths);
+	if (!pinned)
+		resident_purge_all(SIZE_MAX);
+	return pinned;
 }
 
-static void lock_records(struct range range)
+struct reserve_result reserve_set(size_t size, size_t limit)
 {
-	lock_range(range);
-	system_touch(range);
+	struct reserve_result result = { 0, true, 0 };
+	int saved_errno = errno;
+
+	size = max_size(size, peek(settings.reserve));
+	if (size && !reserve_map(size))
+		result = (struct reserve_result){ ENOMEM, false, 0 };
+	if (result.in_effect) {
+		poke(settings.limit, limit);
+		if (size)
+			result.error = lock_reserve(&result.lock_bytes);
+		poke(settings.reserve, size);
+		poke(reserve_slumber, 0);
+	}
+	breach_take();
+	errno = saved_errno;
+	return result;
 }
 
-/* The page of a libc function that calls inside the reserve may reach. */
-static void lock_code(uintptr_t function)
+/* Advising setcap would be wrong: it makes the loader ignore a preload. */
+static void say_unlocked(struct reserve_result result)
 {
-	lock_constant(range_at(function, 2 * KIB));
+	static bool said;
+	char line[2 * LINE_WIDTH];
+
+	if (said)
+		return;
+	said = true;
+	snprintf(
+		line, sizeof(line),
+		"tlsf: cannot lock TLSF_RESERVE in memory (%s), so it is only prefaulted; allow it with \"ulimit -l %zu\", memlock in limits.conf, or an ambient CAP_IPC_LOCK (AmbientCapabilities= in systemd)\n",
+		strerrordesc_np(result.error), result.lock_bytes / KIB);
+	output_to_stderr(line);
 }
 
-static uint64_t is_pinned(const struct row *row)
-{
-	return ~is_unpinned(row);
-}
-
-static bool stretch_lock(struct range stretch, void *unused)
-{
-	(void)unused;
-	system_advise_huge(stretch, !settings.no_huge_pages);
-	lock_range(stretch);
-	map_visit_records(stretch, lock_records);
-	return true;
-}
-
-static bool stretch_populate(struct range stretch, void *unused)
-{
-	(void)unused;
-	system_populate(stretch);
-	map_visit_records(stretch, system_touch);
-	return true;
-}
-
-/* fork() made every page copy-on-write. */
-static void reserve_after_fork(void)
-{
-	stretch_visit(is_pinned, stretch_populate, NULL);
-	image_visit(system_touch, NULL);
-}
-
-static _Noreturn void reserve_refuse(const char *cause)
-{
-	tlsf_report("TLSF_RESERVE of %zu bytes %s", settings.reserve, cause);
-	_exit(EXIT_BAD_SETTING);
-}
-
-/* What was mapped before the constructor is part of the reserve. */
 void reserve_start(void)
 {
+	size_t size = settings.reserve_wanted;
+	struct reserve_result result;
+
+	if (size <= settings.reserve) {
+		if (settings.limit_wanted || settings_are_built_in())
+			poke(settings.limit, settings.limit_wanted);
+		return;
+	}
+	output_start(false);
+	result = reserve_set(size, settings.limit_wanted);
+	if (!result.in_effect) {
+		tlsf_report(
+			"TLSF_RESERVE of %zu bytes cannot be mapped: it is more than this machine's memory, or than ulimit -v",
+			size);
+		_exit(EXIT_BAD_SETTING);
+	}
+	if (result.error)
+		say_unlocked(result);
+}
+
+/* Forks */
+
+static THREAD_LOCAL bool has_withheld;
+
+static void before_fork(void)
+{
+	has_withheld = peek(settings.reserve) && unused_withhold();
+}
+
+static void after_fork_in_parent(void)
+{
+	if (has_withheld)
+		unused_restore();
+	if (peek(settings.reserve) && !reserve_is_dormant())
+		lock_refresh();
+	breach_take();
+}
+
+/* Without its cache the child makes only slow calls, which can be counted. */
+static void after_fork_in_child(void)
+{
+	unused_restore();
 	if (!settings.reserve)
 		return;
-	if (settings.reserve / system_page_size() >
-	    (size_t)sysconf(_SC_PHYS_PAGES))
-		reserve_refuse("is more than this machine's memory");
-	if (!pages_pin(settings.reserve))
-		reserve_refuse("cannot be mapped: see ulimit -v");
-	stretch_visit(is_pinned, stretch_lock, NULL);
-	image_visit(lock_records, lock_constant);
-	lock_code((uintptr_t)memcmp);
-	lock_code((uintptr_t)memcpy);
-	lock_code((uintptr_t)memmove);
-	lock_code((uintptr_t)memset);
-	lock_code((uintptr_t)pthread_setspecific);
-	lock_code((uintptr_t)__errno_location);
-	pthread_atfork(NULL, reserve_after_fork, NULL);
-	if (!lock_error)
-		return;
-	pages_touch_free();
-	tlsf_report(
-		"cannot lock TLSF_RESERVE in memory (%s), so it is only prefaulted; allow it with \"ulimit -l %zu\", memlock in limits.conf, or CAP_IPC_LOCK",
-		strerror(lock_error), lock_bytes / KIB);
+	output_unmap();
+	breach_count = 0;
+	reserve_slumber = SLUMBER_BYTES;
+	thread_pause_cache(SLUMBER_CALLS);
+}
+
+void reserve_watch_forks(void)
+{
+	static bool watching;
+
+	if (!__atomic_exchange_n(&watching, true, __ATOMIC_RELAXED))
+		pthread_atfork(before_fork, after_fork_in_parent,
+			       after_fork_in_child);
+}
+
+bool reserve_note_dormant_call(size_t size)
+{
+	size_t seen = peek(reserve_slumber);
+	size_t left =
+		excess(seen, max_size(size, SLUMBER_BYTES / SLUMBER_CALLS));
+	struct reserve_result result;
+
+	/* The last byte is left for reserve_set() to take, when it is done. */
+	if (seen <= 1 ||
+	    !__atomic_compare_exchange_n(&reserve_slumber, &seen,
+					 max_size(left, 1), false,
+					 __ATOMIC_RELAXED, __ATOMIC_RELAXED) ||
+	    left > 1)
+		return false;
+	result = reserve_set(0, peek(settings.limit));
+	if (result.error)
+		say_unlocked(result);
+	return true;
 }

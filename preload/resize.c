@@ -8,8 +8,7 @@
 #include "alloc.h"
 #include "blocks/sweep.h"
 #include "checked.h"
-#include "os/settings.h"
-#include "stats.h"
+#include "monitor.h"
 #include "thread/refill.h"
 #include "thread/spill.h"
 
@@ -55,7 +54,9 @@ static void *alloc_for_move(size_t usable, size_t size)
 
 	if (request.size < REQUEST_LIMIT / 2)
 		ptr = refill_alloc(thread_cache(), &request);
-	return ptr ? ptr : alloc_fast(size);
+	return ptr ? ptr :
+		     alloc_unmonitored(&(struct request){
+			     .size = size, .align = BLOCK_ALIGN });
 }
 
 static void *resize_unguarded(void *ptr, size_t size)
@@ -82,6 +83,6 @@ void *resize_block(void *ptr, size_t size)
 	ptr = unlikely(settings.check) ? checked_resize(ptr, size) :
 					 resize_unguarded(ptr, size);
 	sweep_after_alloc();
-	stats_note_call();
+	monitor_call(ptr, size);
 	return ptr;
 }

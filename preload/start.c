@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Sets up the layers at the first call, with no system call. */
+/* Sets up the layers at the first call, and the program's own settings. */
 #include "start.h"
 
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "os/settings.h"
+#include "reserve.h"
 #include "thread/thread.h"
 
 /* libc's canary is made of these bytes too, so neither half is used alone. */
@@ -26,4 +28,8 @@ void start_allocator(void)
 			 random_word(0x9e3779b97f4a7c15) | (uint64_t)1 << 63 |
 				 1,
 			 __ATOMIC_RELEASE);
+	if (settings_are_built_in() && !settings_are_known()) {
+		settings_read();
+		reserve_start();
+	}
 }

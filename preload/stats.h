@@ -3,19 +3,12 @@
 #ifndef PRELOAD_STATS_H
 #define PRELOAD_STATS_H
 
-#include "os/settings.h"
-
-/* Before the reserve is made, and after. */
+/* From the constructor, and again whenever a reserve takes effect. */
 void stats_start(void);
-void stats_begin(void);
 
-void stats_look(void);
+/* Rewrites the process's line in the file, if there is one and it is stale. */
+void stats_update(void);
 
-/* After a slow call, which may have made the heap grow. */
-static inline void stats_note_call(void)
-{
-	if (unlikely(settings.stats || settings.reserve))
-		stats_look();
-}
+const char *stats_program(void);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "blocks/sweep.h"
 #include "checked.h"
+#include "os/breach.h"
 #include "os/image.h"
-#include "os/settings.h"
 #include "os/system.h"
 #include "pages/pages.h"
 #include "pages/resident.h"
@@ -34,6 +34,7 @@ static void prepare_to_keep_all(void)
 	if (peek(system_usage.mapped) <= YOUNG_HEAP)
 		pages_touch_free();
 	image_visit(system_touch, NULL);
+	breach_take();
 }
 
 /* A threshold of 0 would read as one that is not set. */
@@ -63,7 +64,9 @@ EXPORT int malloc_trim(size_t pad)
 	thread_flush();
 	area_collect();
 	purged = sweep_purge_all();
-	return resident_purge_all(pad) || purged;
+	purged |= resident_purge_all(pad);
+	breach_take();
+	return purged;
 }
 
 LIBC_ALIAS(mallopt);

@@ -62,23 +62,27 @@ static inline const char *variable(const char *name)
 	return text && !is_blank(text) ? text : NULL;
 }
 
-static inline _Noreturn void refuse_variable(const char *name,
-					     const char *forms)
+static inline _Noreturn void refuse_setting(const char *name, const char *text,
+					    const char *forms)
 {
-	tlsf_report("%s=%.100s is not understood: give %s", name,
-		    variable(name), forms);
+	tlsf_report("%s=%.100s is not understood: give %s", name, text, forms);
 	_exit(EXIT_BAD_SETTING);
+}
+
+/* What the switch @name means when it is @text, or @unset if that is NULL. */
+static inline bool read_switch(const char *name, const char *text, bool unset)
+{
+	bool on = unset;
+
+	if (text && !parse_switch(text, &on))
+		refuse_setting(name, text,
+			       "1 or 0 (or yes, no, true, false, on, off)");
+	return on;
 }
 
 static inline bool switch_variable(const char *name)
 {
-	const char *text = variable(name);
-	bool on = false;
-
-	if (text && !parse_switch(text, &on))
-		refuse_variable(name,
-				"1 or 0 (or yes, no, true, false, on, off)");
-	return on;
+	return read_switch(name, variable(name), false);
 }
 
 #endif

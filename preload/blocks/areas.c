@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "../os/breach.h"
 #include "../pages/huge.h"
 #include "../pages/sets.h"
 #include "core.h"
@@ -21,6 +22,10 @@
 /* Areas with room that one request passes over, for being another thread's. */
 #define PASSES_MOST 3
 
+/* Each busy area stands for a thread inside the allocator. More are a breach.
+ */
+#define BUSY_MOST 64
+
 /*
  * The area that this thread last allocated from, which may be gone by now. The
  * thread stays for only so many bytes, or it would fill each new area with
@@ -28,10 +33,11 @@
  */
 #define STAY_BYTES (24 * KIB)
 
-static __thread struct {
+static THREAD_LOCAL struct {
 	uintptr_t page;
 	size_t bytes_left;
-} current __attribute__((tls_model("initial-exec")));
+	uintptr_t backlog; /* Where it looks next for queued frees. */
+} current;
 
 /* The backlog (A3) */
 
@@ -57,35 +63,43 @@ static void area_drain(struct area *area, size_t most)
 	}
 }
 
-/* Does @most frees of the first area from @page on that is not busy. */
-static NOINLINE uintptr_t backlog_work(uintptr_t page, size_t most)
+/* Does up to @most of the frees, unless the area is busy. Returns whether not.
+ */
+static bool backlog_work(uintptr_t page, size_t most)
 {
-	for (; (page = set_next(SET_BACKLOG, page)); page += PAGE_BYTES) {
-		struct area *area = area_try_lock(page);
+	struct area *area = area_try_lock(page);
 
-		if (area) {
-			area_drain(area, most);
-			area_leave(area);
-		}
-		backlog_drop_if_done(page);
-		if (area)
-			break;
+	if (area) {
+		area_drain(area, most);
+		area_leave(area);
 	}
-	return page;
+	backlog_drop_if_done(page);
+	return area;
+}
+
+/* Stays with one area until it is done or busy, and then goes round. */
+static NOINLINE void backlog_help_one(void)
+{
+	uintptr_t page = set_next(SET_BACKLOG, current.backlog);
+
+	if (!page && current.backlog)
+		page = set_next(SET_BACKLOG, 0);
+	if (page && !backlog_work(page, DRAINS_PER_CALL))
+		page += PAGE_BYTES;
+	current.backlog = page;
 }
 
 static inline void backlog_help(void)
 {
 	if (unlikely(set_may_have_any(SET_BACKLOG)))
-		backlog_work(0, DRAINS_PER_CALL);
+		backlog_help_one();
 }
 
 void area_collect(void)
 {
-	uintptr_t page = 0;
-
-	while ((page = backlog_work(page, AREA_BYTES_MAX / BLOCK_MIN)))
-		page += PAGE_BYTES;
+	for (uintptr_t page = 0; (page = set_next(SET_BACKLOG, page));
+	     page += PAGE_BYTES)
+		backlog_work(page, AREA_BYTES_MAX / BLOCK_MIN);
 	area_give_up_empty();
 }
 
@@ -141,7 +155,7 @@ static struct block *grade_search(size_t grade, struct search *search)
 		struct block *block;
 
 		if (!area) {
-			search->busy++;
+			breach_note_round(&search->busy, BUSY_MOST);
 			continue;
 		}
 		if (search->passes && !area_is_ours(area)) {
@@ -272,7 +286,9 @@ void area_free(struct object *object, uint64_t tag)
 		pool_free(&area->pool, block_of(object));
 		area_leave(area);
 	} else {
-		deferred_push(&map_page(page)->area_queue, block_of(object));
+		for (size_t rounds = 0; !deferred_try_push(
+			     &map_page(page)->area_queue, block_of(object));)
+			breach_note_round(&rounds, RETRIES_MOST);
 		set_add(SET_BACKLOG, page);
 	}
 	backlog_help();

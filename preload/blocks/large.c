@@ -32,7 +32,7 @@ static size_t largest_freed;
 static bool mapping_suits(size_t size, bool growing)
 {
 	if (size < GROWING_MAPPING_LEAST || !settings_are_known() ||
-	    settings.reserve || settings.stats ||
+	    peek(settings.reserve) || settings.stats ||
 	    peek(settings.never_map_blocks) ||
 	    size <= peek(settings.trim_threshold))
 		return false;

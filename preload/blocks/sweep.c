@@ -24,7 +24,7 @@ static bool page_purge(uintptr_t page, size_t kind)
 
 static bool may_purge(void)
 {
-	return !settings.reserve && !settings_keep_all();
+	return !peek(settings.reserve) && !settings_keep_all();
 }
 
 void sweep_for_peak(void)

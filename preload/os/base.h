@@ -30,6 +30,9 @@
 /* So that the compiler reaches our variables without the GOT. */
 #define HIDDEN __attribute__((visibility("hidden")))
 
+/* Reached without a call, which could itself allocate. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
 /* For code that reads, or rewrites unchanged, what another thread writes. */
 #define RACES_ON_PURPOSE __attribute__((no_sanitize("thread")))
 

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,9 @@ static struct {
 	pid_t pid; /* Whose line is at offset: a child adds its own. */
 	off_t offset;
 } file LARGE;
+
+/* The line, in a shared mapping of the file. */
+static char *mapped_line;
 
 static bool is_stderr(int fd)
 {
@@ -46,7 +50,8 @@ static void close_copy_in_child(void)
 
 void output_start(bool until_exit)
 {
-	fstat(STDERR_FILENO, &stderr_at_start);
+	if (!stderr_at_start.st_mode)
+		fstat(STDERR_FILENO, &stderr_at_start);
 	if (!until_exit || stderr_copy >= 0)
 		return;
 	stderr_copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, COPY_FD_LEAST);
@@ -134,23 +139,84 @@ static int file_write(const char *padded)
 	return error;
 }
 
-/* Opens the file each time, as programs close descriptors they do not know. */
-int output_to_file(const char *line)
+bool output_is_mapped(void)
 {
-	static pid_t writer;
+	return peek(mapped_line);
+}
+
+/* A pipe or a terminal cannot be mapped, and is written again only at exit. */
+static void file_map(void)
+{
+	size_t before = (size_t)file.offset % (size_t)getpagesize();
+	int fd = file.offset < 0 ? -1 :
+				   open(file_name(file.pid),
+					O_RDWR | O_CLOEXEC | O_NOCTTY);
+	char *pages = mmap(NULL, before + LINE_WIDTH, PROT_READ | PROT_WRITE,
+			   MAP_SHARED, fd, file.offset - (off_t)before);
+
+	if (fd >= 0)
+		close(fd);
+	if (pages == MAP_FAILED)
+		return;
+	mlock(pages, before + LINE_WIDTH);
+	pages[before + LINE_WIDTH - 1] = '\n';
+	pages[before] = 't';
+	poke(mapped_line, pages + before);
+}
+
+void output_unmap(void)
+{
+	size_t before = (uintptr_t)mapped_line % (size_t)getpagesize();
+
+	if (mapped_line)
+		munmap(mapped_line - before, before + LINE_WIDTH);
+	mapped_line = NULL;
+}
+
+static void line_pad(char line[LINE_WIDTH])
+{
+	size_t length = 0;
+
+	while (line[length] != '\n')
+		length++;
+	memset(line + length, ' ', LINE_WIDTH - 1 - length);
+	line[LINE_WIDTH - 1] = '\n';
+}
+
+/* Opens the file each time, as programs close descriptors they do not know. */
+static int file_write_unmapped(const char *padded, bool map)
+{
 	struct caller caller = caller_save();
-	char padded[LINE_WIDTH + 1];
-	pid_t pid = getpid();
+	int error = file_write(padded);
+
+	if (map && !error)
+		file_map();
+	caller_restore(caller);
+	return error;
+}
+
+/* A second writer leaves it to the first, who looks again if that happened. */
+int output_to_file(void (*format)(char line[LINE_WIDTH], pid_t pid), bool map)
+{
+	static pid_t writer; /* So that one lost in a fork does not count. */
+	static bool wanted;
+	pid_t pid = output_is_mapped() ? file.pid : getpid();
+	char line[LINE_WIDTH];
 	int error = 0;
 
-	snprintf(padded, sizeof(padded), "%-*.*s\n", LINE_WIDTH - 1,
-		 (int)min_size(strcspn(line, "\n"), LINE_WIDTH - 1), line);
-
-	/* By process id, so that a writer lost in a fork does not count. */
-	if (__atomic_exchange_n(&writer, pid, __ATOMIC_ACQUIRE) != pid) {
-		error = file_write(padded);
-		__atomic_store_n(&writer, 0, __ATOMIC_RELEASE);
+	__atomic_store_n(&wanted, true, __ATOMIC_SEQ_CST);
+	for (int tries = 0;
+	     tries < 2 && __atomic_load_n(&wanted, __ATOMIC_SEQ_CST) &&
+	     __atomic_exchange_n(&writer, pid, __ATOMIC_SEQ_CST) != pid;
+	     tries++) {
+		__atomic_store_n(&wanted, false, __ATOMIC_SEQ_CST);
+		format(line, pid);
+		line_pad(line);
+		if (output_is_mapped())
+			memcpy(mapped_line, line, LINE_WIDTH);
+		else
+			error = file_write_unmapped(line, map);
+		__atomic_store_n(&writer, 0, __ATOMIC_SEQ_CST);
 	}
-	caller_restore(caller);
 	return error;
 }

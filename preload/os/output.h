@@ -6,10 +6,12 @@
 #ifndef PRELOAD_OUTPUT_H
 #define PRELOAD_OUTPUT_H
 
+#include <sys/types.h>
+
 #include "base.h"
 
 /* Lines in a file are padded to this, so they can be rewritten in place. */
-#define LINE_WIDTH 160
+#define LINE_WIDTH 192
 
 /*
  * Notes what standard error is. With @until_exit, also keeps a copy of it, as
@@ -26,7 +28,15 @@ void output_restore_stderr(void);
 /* "%p" in @name is the process id. False if the name is too long. */
 bool output_set_file(const char *name);
 
-/* Adds a line for this process, or rewrites it. Returns 0 or an errno value. */
-int output_to_file(const char *line);
+/*
+ * Adds the line that @format makes for this process, or rewrites it. Returns 0
+ * or an errno value. After a call with @map, further ones make no system call.
+ */
+int output_to_file(void (*format)(char line[LINE_WIDTH], pid_t pid), bool map);
+
+bool output_is_mapped(void);
+
+/* In a forked child, which must leave its parent's line alone. */
+void output_unmap(void);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the environment and mallopt() asked for. */
+/* What the environment, the program and mallopt() asked for. */
 #ifndef PRELOAD_SETTINGS_H
 #define PRELOAD_SETTINGS_H
 
@@ -7,13 +7,16 @@
 #include "linux/setting.h"
 
 struct settings {
-	size_t reserve;
-	size_t limit; /* 0 for none. */
+	size_t reserve; /* The one in effect. */
+	size_t limit;	/* 0 for none. */
+	size_t reserve_wanted;
+	size_t limit_wanted;
 	const char *stats_file;
 	bool stats;
 	bool plain;
 	bool check;
 	bool no_huge_pages;
+	bool abort_at_breach;
 	bool known; /* The members above have been read. */
 
 	/* From mallopt(). A threshold is 0 until it is set. */
@@ -35,7 +38,13 @@ static inline bool settings_keep_all(void)
 	return peek(settings.trim_threshold) == SIZE_MAX;
 }
 
-/* Stops the program if a variable is not in a form that it takes. */
+/* Whether the program defines tlsf_settings. */
+bool settings_are_built_in(void);
+
+/* Stops the program if a setting is not in a form that it takes. */
 void settings_read(void);
+
+/* Names each setting in the environment that secure execution has hidden. */
+void settings_say_ignored(void);
 
 #endif

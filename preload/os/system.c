@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "settings.h"
+#include "breach.h"
 #include "shared.h"
 
 #ifndef MADV_POPULATE_WRITE
@@ -18,6 +18,7 @@
 #define MERGING_LEAST (1024 * MIB)
 
 struct system_usage system_usage;
+THREAD_LOCAL uint8_t breach_noted;
 
 size_t system_page_size(void)
 {
@@ -39,6 +40,7 @@ static void *map_near(uintptr_t hint, size_t size)
 	void *memory = mmap((void *)hint, size, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
+	breach_note(TLSF_BREACH_GROWTH);
 	errno = saved_errno;
 	return memory == MAP_FAILED ? NULL : memory;
 }
@@ -53,6 +55,7 @@ bool system_unmap(void *memory, size_t size)
 	int saved_errno = errno;
 	bool unmapped = !size || !munmap(memory, size);
 
+	breach_note(TLSF_BREACH_OUTSIDE);
 	errno = saved_errno;
 	return unmapped;
 }
@@ -62,6 +65,7 @@ static bool advise(struct range range, int advice)
 	int saved_errno = errno;
 	bool done = !madvise((void *)range.start, range_size(range), advice);
 
+	breach_note(TLSF_BREACH_OUTSIDE);
 	errno = saved_errno;
 	return done;
 }
@@ -166,6 +170,7 @@ void *system_remap_blocks(void *memory, size_t old_size, size_t size)
 	if (!limit_charge(size - old_size))
 		return NULL;
 	memory = mremap(memory, old_size, size, MREMAP_MAYMOVE);
+	breach_note(TLSF_BREACH_GROWTH);
 	errno = saved_errno;
 	limit_settle(size - old_size, memory != MAP_FAILED);
 	return memory == MAP_FAILED ? NULL : memory;
@@ -235,6 +240,16 @@ static struct range system_pages_around(struct range range)
 			       round_up(range.end, page) };
 }
 
+/* Forks are outside the promise of the reserve, so this is no breach. */
+void system_advise_fork(struct range range, bool inherited)
+{
+	uint8_t noted = breach_noted;
+
+	advise(system_pages_around(range),
+	       inherited ? MADV_KEEPONFORK : MADV_WIPEONFORK);
+	breach_noted = noted;
+}
+
 /* Adding 0 changes nothing, whoever else writes. A compiler may drop an or. */
 RACES_ON_PURPOSE void system_touch(struct range range)
 {
@@ -263,11 +278,13 @@ static bool populate(struct range range)
 }
 
 /* An empty range fails only where the advice is unknown: before Linux 5.14. */
-void system_populate(struct range range)
+bool system_populate(struct range range)
 {
 	range = system_pages_around(range);
-	if (populate(range_at(range.start, 0)))
-		apply_in_parts(range, populate);
+	if (!populate(range_at(range.start, 0)))
+		return false;
+	apply_in_parts(range, populate);
+	return true;
 }
 
 static bool lock(struct range range)

@@ -48,6 +48,9 @@ bool system_purge(struct range range);
 
 #define HUGE_PAGE (2 * MIB)
 
+/* Whether a forked child gets the contents of @range, or zeros. */
+void system_advise_fork(struct range range, bool inherited);
+
 void system_advise_huge(struct range range, bool wanted);
 
 /* Faults in one, by a word that is the caller's. Returns the nanoseconds. */
@@ -56,8 +59,8 @@ uint64_t system_fault_huge_page(uintptr_t start);
 /* Makes pages present and writable by writing to them: not for blocks (P5). */
 void system_touch(struct range range);
 
-/* The same through the kernel, which passes over protected pages. */
-void system_populate(struct range range);
+/* The same through the kernel, if it can. Passes over protected pages. */
+bool system_populate(struct range range);
 
 /* Locks the pages, or else populates them and returns the errno value. */
 int system_lock(struct range range);

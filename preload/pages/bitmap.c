@@ -2,6 +2,7 @@
 /* Finds, claims and releases free pages without a lock. */
 #include "bitmap.h"
 
+#include "../os/breach.h"
 #include "rows.h"
 #include "summary.h"
 
@@ -116,6 +117,7 @@ static COLD uintptr_t find_vast(size_t size)
 {
 	struct range found = { 0, size };
 
+	breach_note(TLSF_BREACH_SLOW);
 	stretch_visit(is_free, is_long_enough, &found);
 	return found.start;
 }

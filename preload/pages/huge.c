@@ -35,7 +35,7 @@ static size_t pause_length, pause_left;
 
 static bool is_wanted(void)
 {
-	return !settings.no_huge_pages && !settings.reserve &&
+	return !settings.no_huge_pages && !peek(settings.reserve) &&
 	       !settings_keep_all() && settings_are_known();
 }
 

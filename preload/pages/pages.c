@@ -2,10 +2,11 @@
 /* Places runs, and sees that their pages are mapped and counted. */
 #include "pages.h"
 
-#include "../os/settings.h"
+#include "../os/breach.h"
 #include "bitmap.h"
 #include "resident.h"
 #include "space.h"
+#include "unused.h"
 
 /* Only threads that race to map the same addresses need more than two. */
 #define OPENINGS_MOST 64
@@ -44,7 +45,7 @@ static bool is_all_mapped(struct range run)
 static bool is_fixed_heap(void)
 {
 	return peek(settings.limit) &&
-	       peek(pinned) + system_page_size() > peek(settings.limit);
+	       peek(pinned) + SYSTEM_PAGE_MAX > peek(settings.limit);
 }
 
 static NOINLINE enum outcome claim_unmapped(struct range run)
@@ -72,6 +73,7 @@ static enum outcome run_take(struct range run)
 	if (unlikely(outcome != TAKEN))
 		return outcome;
 	raise_peak(&high_water, run.end - first_region.start);
+	unused_note_taken(run);
 	resident_note_taken(run);
 	return TAKEN;
 }
@@ -92,7 +94,10 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 {
 	size_t padded = least + align - PAGE_BYTES;
 
-	for (size_t openings = 0; openings < OPENINGS_MOST;) {
+	if (unlikely(padded > peek(pinned)) && is_fixed_heap())
+		return range_at(0, 0);
+	for (size_t openings = 0, rounds = 0; openings < OPENINGS_MOST;
+	     breach_note_round(&rounds, RETRIES_MOST)) {
 		uintptr_t found = bitmap_find(padded);
 		uintptr_t start = round_up(found, align);
 		struct range run;
@@ -156,8 +161,10 @@ static COLD struct range take_at_the_limit(size_t size, size_t align)
 {
 	struct search search = { size, align, { 0, 0 } };
 
-	if (is_fixed_heap() ||
-	    stretch_visit(is_free_and_mapped, take_from, &search) ||
+	if (is_fixed_heap())
+		return search.run;
+	breach_note(TLSF_BREACH_SLOW);
+	if (stretch_visit(is_free_and_mapped, take_from, &search) ||
 	    !resident_make_way(size))
 		return search.run;
 	return take_lowest(size, size, align);
@@ -201,15 +208,13 @@ static bool stretch_pin(struct range stretch, void *unused)
 	counter_add(&pinned, range_size(stretch));
 	while (range_size(stretch)) {
 		struct piece piece = piece_cut(&stretch);
-		uint64_t retained = is_free(piece.row) & is_dirty(piece.row);
 
 		shared_set(&piece.row->pinned, piece.mask);
-		counter_add(&page_usage.retained,
-			    -piece_bytes(piece, retained));
 	}
 	return true;
 }
 
+/* Calls that race with this may leave the retained bytes a little off. */
 bool pages_pin(size_t size)
 {
 	size_t missing, openings = 0;
@@ -232,6 +237,7 @@ bool pages_pin(size_t size)
 			bitmap_release(next);
 	}
 	stretch_visit(is_mapped_and_unpinned, stretch_pin, NULL);
+	poke(page_usage.retained, 0);
 	return true;
 }
 

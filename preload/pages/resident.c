@@ -2,7 +2,7 @@
 /* Counts held and retained pages, and gives free ones back to the system. */
 #include "resident.h"
 
-#include "../os/settings.h"
+#include "../os/breach.h"
 #include "bitmap.h"
 #include "space.h"
 
@@ -138,11 +138,14 @@ static void purge_down_to(size_t allowance, size_t most)
 	size_t retained = peek(page_usage.retained);
 	size_t over;
 
+	if (unlikely((ptrdiff_t)retained < 0))
+		return;
 	if (unlikely(peek(stuck) > retained))
 		poke(stuck, retained);
 	over = excess(retained - min_size(peek(stuck), retained), allowance);
 	if (likely(!over) || !settings_are_known())
 		return;
+	breach_note(TLSF_BREACH_OUTSIDE);
 	over = min_size(over, most) + min_size(PURGE_BATCH, allowance / 2);
 	poke(stuck, purge(over) ? 0 : peek(stuck) + over);
 }
@@ -223,7 +226,8 @@ void resident_trim(size_t freed)
 
 void resident_drop(struct range range)
 {
-	stretch_purge(range, GAP_USUAL);
+	if (page_passes(range.end - PAGE_BYTES, is_unpinned))
+		stretch_purge(range, GAP_USUAL);
 }
 
 static bool stretch_trim(struct range dirty, void *keep)

@@ -2,7 +2,7 @@
 /* Opens, maps, unmaps and closes pages. */
 #include "space.h"
 
-#include "../os/settings.h"
+#include "../os/breach.h"
 #include "bitmap.h"
 
 /* A mapping grows by a share of what there is, since mlockall() counts it. */
@@ -82,6 +82,7 @@ bool space_open(size_t size)
 	uintptr_t start = peek(frontier) ? peek(frontier) : first_region.start;
 	size_t whole = round_up(size, LEAF_BYTES);
 
+	breach_note(TLSF_BREACH_GROWTH);
 	if (size > REGION_LAST_BYTE / 2)
 		return false;
 	if (peek(scattered) || start + whole < start)

@@ -19,7 +19,7 @@
 
 /* Most threads that are first seen while they exit make fewer calls. */
 #define UNCACHED_CALLS 16
-#define NEVER_CACHED UINT8_MAX
+#define NEVER_CACHED INT16_MAX
 
 #define SEATS 256
 #define SEAT_PROBES 4
@@ -28,9 +28,7 @@
 #define PARKED_MOST 4
 #define PARKED_GRANT (2 * MIB)
 
-/* GCC takes the model from the definition. */
-__thread struct thread this_thread
-	__attribute__((tls_model("initial-exec"))) = { .cache = &no_cache };
+THREAD_LOCAL struct thread this_thread = { .cache = &no_cache };
 
 static struct seat {
 	struct thread *owner;
@@ -158,6 +156,16 @@ void thread_note_uncached_call(void)
 	    this_thread.uncached_calls != NEVER_CACHED &&
 	    ++this_thread.uncached_calls > UNCACHED_CALLS)
 		thread_get_cache();
+}
+
+/* The cache waits in its seat, where thread_get_cache() finds it again. */
+void thread_pause_cache(size_t calls)
+{
+	if (this_thread.cache != &no_cache && !this_thread.seat)
+		return;
+	count = 0;
+	this_thread.cache = &no_cache;
+	this_thread.uncached_calls = (int16_t) - (int)calls;
 }
 
 size_t thread_peak_count(void)

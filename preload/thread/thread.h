@@ -8,11 +8,10 @@
 struct thread {
 	struct cache *cache;
 	struct seat *seat;
-	uint8_t uncached_calls;
+	int16_t uncached_calls;
 };
 
-extern HIDDEN __thread struct thread this_thread
-	__attribute__((tls_model("initial-exec")));
+extern HIDDEN THREAD_LOCAL struct thread this_thread;
 
 static inline struct bin *thread_bin(size_t bin)
 {
@@ -31,6 +30,9 @@ static inline struct cache *thread_cache(void)
 		thread_note_uncached_call();
 	return this_thread.cache;
 }
+
+/* In a forked child: does without the cache for about so many calls. */
+void thread_pause_cache(size_t calls);
 
 /* The most threads that have had a cache at once. */
 size_t thread_peak_count(void);

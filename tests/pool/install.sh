@@ -52,7 +52,7 @@ exported() {
 
 # Leaves out what only the firmware ports define.
 declared() {
-	find "$prefix/include" -name '*.h' -exec sed -En \
+	find "$prefix/include" -name '*.h' ! -name malloc.h -exec sed -En \
 		'/^(static|typedef|inline)/d; s/^[a-z][^(]*[ *]([a-z_]+)\(.*/\1/p' \
 		{} + | grep -vE '^tlsf_(lwip_|heap_new)' | sort -u
 }

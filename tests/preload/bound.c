@@ -24,10 +24,8 @@ static unsigned long worst;
 static unsigned long backlog_point;
 static struct batch backlog;
 
-/* The first call finds the area busy, and moves this thread to another. */
 static void free_the_backlog(void)
 {
-	free(malloc(UNCACHED));
 	batch_shrink(&backlog, 0);
 }
 
@@ -115,16 +113,16 @@ static void holes(size_t blocks)
 }
 
 /*
- * Frees that find their area busy are deferred. An area is busy half way
- * through a call too large for the thread cache.
+ * Frees that find their area busy are queued. With no cache in the way, the
+ * area is busy some way into a free of one of their neighbours.
  */
 static void defer_frees(size_t blocks, size_t size)
 {
 	backlog = batch_take(blocks, size);
-	free(malloc(UNCACHED));
-	free(counted_malloc(UNCACHED));
-	backlog_point = executed / 2;
-	free(counted_malloc(UNCACHED));
+	counted_free(backlog.blocks[--backlog.count]);
+	counted_free(backlog.blocks[--backlog.count]);
+	backlog_point = executed * 2 / 3;
+	counted_free(backlog.blocks[--backlog.count]);
 	expect(!backlog.count);
 }
 
@@ -160,7 +158,8 @@ CASE(worst_call_is_the_same_with_ten_times_the_holes, BOUNDED)
 	expect_same_bound(holes, 3000);
 }
 
-CASE(worst_call_is_the_same_with_ten_times_the_backlog, BOUNDED)
+CASE(worst_call_is_the_same_with_ten_times_the_backlog,
+     .settings = { RESERVE(96M) " " PLAIN }, .not_emulated = NO_STEPPING)
 {
 	bystander_start();
 	expect_same_bound(deferred, 5000);
@@ -168,10 +167,10 @@ CASE(worst_call_is_the_same_with_ten_times_the_backlog, BOUNDED)
 
 static void take_it_all_at_once(void)
 {
-	free(take(44 * MIB));
+	free(take(62 * MIB));
 }
 
-CASE(backlog_is_reclaimed_before_enomem, .settings = { FIXED(64M) },
+CASE(backlog_is_reclaimed_before_enomem, .settings = { FIXED(64M) " " PLAIN },
      .not_emulated = NO_STEPPING)
 {
 	step_init(count);
@@ -186,7 +185,8 @@ static void make_ordinary_calls(void)
 		free(malloc(UNCACHED));
 }
 
-CASE(backlog_is_reclaimed_while_its_thread_sleeps, .not_emulated = NO_STEPPING)
+CASE(backlog_is_reclaimed_while_its_thread_sleeps, .settings = { PLAIN },
+     .not_emulated = NO_STEPPING)
 {
 	if (!tlsf_preload_has_backlog)
 		skip(NOT_VALIDATED);

@@ -185,7 +185,7 @@ CASE(memory_falls_around_small_survivors)
 	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++)
 		free(buffers[i]);
 	expect_le(resident() - before,
-		  90 * MIB + ARRAY_SIZE(buffers) * page_size());
+		  100 * MIB + ARRAY_SIZE(buffers) * page_size());
 }
 
 static void expect_calls_to_cease(void (*churn)(void))

@@ -7,7 +7,7 @@
 
 MIB=$((1 << 20))
 STATS='^tlsf: cases\[[0-9]+\]: peak=[0-9]+ mapped=[0-9]+ growths=[0-9]+'
-STATS+=' TLSF_RESERVE=[0-9]+[KMG] *$'
+STATS+=' breaches=[0-9]+ TLSF_RESERVE=[0-9]+[KMG] *$'
 cd "$scratch" || exit
 
 # run ARGUMENT...: launch, with the output kept in out and err.

@@ -9,7 +9,7 @@ exports=(malloc free calloc realloc posix_memalign aligned_alloc memalign valloc
 	pvalloc malloc_usable_size free_sized free_aligned_sized cfree mallopt
 	malloc_trim mallinfo mallinfo2 malloc_info malloc_stats
 	__libc_{malloc,free,calloc,realloc,memalign,valloc,pvalloc}
-	__libc_{mallopt,mallinfo})
+	__libc_{mallopt,mallinfo} tlsf_reserve tlsf_set_breach_hook tlsf_usage)
 
 # A version would show after the name, and would interpose nothing.
 exports_the_list() {

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+/* Counts and reports breaches of the reserve, and keeps the statistics current.
+ */
+#include "monitor.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "os/output.h"
+#include "pages/rows.h"
+#include "reserve.h"
+#include "stats.h"
+#include "usage.h"
+
+tlsf_breach_hook *breach_hook;
+
+static THREAD_LOCAL bool in_hook;
+
+static void say_breach(enum tlsf_breach kind, size_t size)
+{
+	static const char what[][56] = {
+		[TLSF_BREACH_SLOW] = "took longer than the bound inside",
+		[TLSF_BREACH_OUTSIDE] = "used memory beyond",
+		[TLSF_BREACH_GROWTH] = "outgrew",
+	};
+	char line[2 * LINE_WIDTH];
+
+	snprintf(
+		line, sizeof(line),
+		"tlsf: %s[%d] %s its TLSF_RESERVE of %zu bytes, in a call for %zu; TLSF_STATS=1 counts such breaches and tells how much it needs\n",
+		stats_program(), getpid(), what[kind], peek(settings.reserve),
+		size);
+	output_to_stderr(line);
+}
+
+static COLD void breach_report(enum tlsf_breach kind, size_t size)
+{
+	tlsf_breach_hook *hook =
+		__atomic_load_n(&breach_hook, __ATOMIC_ACQUIRE);
+	int saved_errno = errno;
+
+	if (counter_add(&breach_count, 1) == 1)
+		say_breach(kind, size);
+	stats_update();
+	if (hook && !in_hook) {
+		in_hook = true;
+		hook(kind, size);
+		in_hook = false;
+	}
+	if (settings.abort_at_breach)
+		abort();
+	errno = saved_errno;
+}
+
+void monitor_look(const void *block, size_t size)
+{
+	if (unlikely(reserve_is_dormant())) {
+		if (reserve_note_dormant_call(size))
+			stats_start();
+		breach_take();
+	} else if (block && peek(settings.reserve) &&
+		   unlikely(page_passes((uintptr_t)block + size - !!size,
+					is_unpinned) ||
+			    !map_leaf((uintptr_t)block + size - !!size))) {
+		breach_note(TLSF_BREACH_OUTSIDE);
+	}
+	if (unlikely(breach_noted))
+		breach_report(breach_take(), size);
+	else if (settings.stats_file)
+		stats_update();
+}

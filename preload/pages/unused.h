@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The top of a reserve that has never been used. A fork would make it
+ * copy-on-write, and the parent would then have to copy it all, though it is
+ * only zeros. So for the time of a fork it is withheld: the child is to get
+ * fresh zeros there. The pages stay free, and whoever takes some exempts them.
+ */
+#ifndef PRELOAD_UNUSED_H
+#define PRELOAD_UNUSED_H
+
+#include "../os/shared.h"
+
+/* One word, so that one fork at a time has it: the first row, and the rows. */
+extern HIDDEN shared_t withheld_rows;
+
+/* Returns whether it did. Then unused_restore() follows in both processes. */
+bool unused_withhold(void);
+void unused_restore(void);
+
+void unused_exempt(struct range run);
+
+static inline void unused_note_taken(struct range run)
+{
+	if (unlikely(shared_load(&withheld_rows)))
+		unused_exempt(run);
+}
+
+#endif
