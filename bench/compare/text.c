@@ -74,6 +74,14 @@ size_t text_character_size(const char *text)
 	return size;
 }
 
+/* Terminals also obey U+0080 to U+009F, of which one stands for ESC [. */
+static bool is_control(const char *character)
+{
+	const unsigned char *byte = (const unsigned char *)character;
+
+	return iscntrl(byte[0]) || (byte[0] == 0xc2 && byte[1] < 0xa0);
+}
+
 char *text_printable(const char *text)
 {
 	char *copy = xasprintf("%s", text);
@@ -81,7 +89,7 @@ char *text_printable(const char *text)
 	for (char *at = copy; *at;) {
 		size_t size = text_character_size(at);
 
-		if (size && !iscntrl((unsigned char)*at)) {
+		if (size && !is_control(at)) {
 			at += size;
 		} else {
 			*at = isspace((unsigned char)*at) ? ' ' : '?';
