@@ -7,6 +7,7 @@
 #include "list.h"
 #include "run.h"
 #include "testimony.h"
+#include "threads.h"
 
 /* In order of their weight in the closing sentence. */
 enum metric {
@@ -26,6 +27,7 @@ struct contender {
 	struct testimony testimony;
 	double *samples[METRIC_COUNT]; /* one for each round */
 	struct histogram *latency;     /* one for each call, or NULL */
+	struct thread_groups threads;
 	struct memory_trace memory;
 };
 

@@ -73,21 +73,56 @@ static void print_metric(const struct comparison *comparison, int index,
 	fputs("]}, ", stdout);
 }
 
+static void print_histogram(const struct histogram *histogram)
+{
+	printf("\"calls\": %" PRIu64, histogram_calls(histogram));
+	for (int i = 0; i < PERCENTILE_COUNT; i++)
+		printf(", \"p%g\": %" PRIu64, percentiles[i],
+		       histogram_percentile_ns(histogram, percentiles[i]));
+	printf(", \"max\": %" PRIu64, histogram->max_ns);
+}
+
 static void print_latency(const struct histogram *histograms)
 {
 	fputs("\"latency_ns\": {", stdout);
 	for (int call = 0; call < CALL_COUNT; call++) {
-		const struct histogram *histogram = &histograms[call];
-
-		printf("%s\"%s\": {\"calls\": %" PRIu64, call ? ", " : "",
-		       call_names[call], histogram_calls(histogram));
-		for (int i = 0; i < PERCENTILE_COUNT; i++)
-			printf(", \"p%g\": %" PRIu64, percentiles[i],
-			       histogram_percentile_ns(histogram,
-						       percentiles[i]));
-		printf(", \"max\": %" PRIu64 "}", histogram->max_ns);
+		printf("%s\"%s\": {", call ? ", " : "", call_names[call]);
+		print_histogram(&histograms[call]);
+		putchar('}');
 	}
 	fputs("}, ", stdout);
+}
+
+static void print_thread_group(const struct thread_group *group)
+{
+	const struct thread_record *sum = &group->sum;
+
+	putchar('{');
+	if (group->is_rest) {
+		fputs("\"name\": null, \"policy\": null, \"priority\": null, ",
+		      stdout);
+	} else {
+		print_text("name", sum->name);
+		print_text("policy", threads_policy(group->policies).text);
+		printf("\"priority\": %" PRIu32 ", ", sum->priority);
+	}
+	printf("\"threads\": %" PRIu64 ", \"latency_ns\": {", sum->threads);
+	print_histogram(&sum->times);
+	fputs("}, ", stdout);
+	print_text("worst_call", call_names[threads_worst_call(group)]);
+	printf("\"minor_faults\": %" PRIu64 ", ", sum->minor_faults);
+	printf("\"major_faults\": %" PRIu64 ", ", sum->major_faults);
+	printf("\"sleeps\": %" PRIu64 "}", sum->sleeps);
+}
+
+static void print_threads(const struct thread_groups *groups)
+{
+	fputs("\"realtime_threads\": [", stdout);
+	for (size_t i = 0; i < groups->count; i++) {
+		fputs(i ? ", " : "", stdout);
+		print_thread_group(&groups->items[i]);
+	}
+	fputs("], ", stdout);
 }
 
 static void print_contender(const struct comparison *comparison, int index)
@@ -104,6 +139,8 @@ static void print_contender(const struct comparison *comparison, int index)
 		print_metric(comparison, index, metric);
 	if (contender->latency)
 		print_latency(contender->latency);
+	if (contender->threads.count)
+		print_threads(&contender->threads);
 	printf("\"verdict\": \"%s\"}%s\n",
 	       verdict_words[verdict_overall(comparison, index)],
 	       index + 1 < comparison->count ? "," : "");

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Makes the file for the stopwatch module, and adds up what it wrote there. */
 #include "latency.h"
 
 #include <err.h>
@@ -13,7 +14,7 @@
 const char *const call_names[CALL_COUNT] = {
 	[CALL_MALLOC] = "malloc",   [CALL_CALLOC] = "calloc",
 	[CALL_REALLOC] = "realloc", [CALL_FREE] = "free",
-	[CALL_NOTHING] = "probe",
+	[CALL_ALIGNED] = "aligned", [CALL_NOTHING] = "probe",
 };
 
 const double percentiles[PERCENTILE_COUNT] = { 50, 99, 99.9, 99.99 };
@@ -21,13 +22,14 @@ const double percentiles[PERCENTILE_COUNT] = { 50, 99, 99.9, 99.99 };
 char *latency_attach(struct list *environment)
 {
 	char *stopwatch = locate_module("bench/compare", "stopwatch.so");
-	struct histogram_file *zeros = xcalloc(1, sizeof(*zeros));
+	size_t size = thread_record_offset(THREAD_LIMIT);
+	char *zeros = xcalloc(1, size);
 	char *path = scratch_file();
 	FILE *file = fopen(path, "we");
 
 	/* Written out, as a hole on a full disk would be SIGBUS in the command.
 	 */
-	if (!file || !fwrite(zeros, sizeof(*zeros), 1, file) || fclose(file))
+	if (!file || !fwrite(zeros, size, 1, file) || fclose(file))
 		err(EXIT_FAILURE, "%s", path);
 	environment_preload(environment, stopwatch);
 	environment_put(environment, xasprintf(HISTOGRAM_VARIABLE "=%s", path));
@@ -36,7 +38,7 @@ char *latency_attach(struct list *environment)
 	return path;
 }
 
-struct histogram *latency_read(char *path)
+struct histogram *latency_read(const char *path)
 {
 	struct histogram *sums = xcalloc(CALL_COUNT, sizeof(*sums));
 	FILE *file = fopen(path, "re");
@@ -48,7 +50,6 @@ struct histogram *latency_read(char *path)
 		histogram_add(&sums[i % CALL_COUNT], &part);
 	}
 	fclose(file);
-	free(path);
 	return sums;
 }
 

@@ -14,8 +14,8 @@ extern const double percentiles[PERCENTILE_COUNT];
 /* Adds the stopwatch to @environment. Returns its file, for latency_read(). */
 char *latency_attach(struct list *environment);
 
-/* Reads and frees @path. Returns a histogram for each call, from malloc(). */
-struct histogram *latency_read(char *path);
+/* Returns a histogram for each call, from malloc(). */
+struct histogram *latency_read(const char *path);
 
 void histogram_add(struct histogram *sum, const struct histogram *part);
 uint64_t histogram_calls(const struct histogram *histogram);

@@ -32,6 +32,7 @@ bench_compare_libcompare_la_SOURCES = \
 	bench/compare/table.c \
 	bench/compare/testimony.c bench/compare/testimony.h \
 	bench/compare/text.c bench/compare/text.h \
+	bench/compare/threads.c bench/compare/threads.h \
 	bench/compare/verdict.c bench/compare/verdict.h
 bench_compare_libcompare_la_LIBADD = bench/common/libcommon.la -lm
 
@@ -40,10 +41,17 @@ pkglib_LTLIBRARIES += bench/compare/stopwatch.la bench/compare/witness.la
 COMPARE_PROBE_LDFLAGS = -module -avoid-version -shared -Wl,-z,now
 
 bench_compare_stopwatch_la_SOURCES = \
-	bench/compare/operators.c bench/compare/stopwatch.c
-bench_compare_stopwatch_la_CFLAGS = $(AM_CFLAGS) -fexceptions -fno-builtin
+	bench/compare/changes.c \
+	bench/compare/next.c bench/compare/next.h \
+	bench/compare/operators.c \
+	bench/compare/realtime.c bench/compare/realtime.h \
+	bench/compare/records.c bench/compare/records.h \
+	bench/compare/stopwatch.c
+# Otherwise clang binds one operator to another, past the program's own.
+bench_compare_stopwatch_la_CFLAGS = $(AM_CFLAGS) -fexceptions -fno-builtin \
+	-fsemantic-interposition
 bench_compare_stopwatch_la_LDFLAGS = $(COMPARE_PROBE_LDFLAGS)
-bench_compare_stopwatch_la_LIBADD = -ldl
+bench_compare_stopwatch_la_LIBADD = -ldl -lpthread
 
 bench_compare_witness_la_SOURCES = \
 	bench/common/search.c bench/compare/witness.c bench/compare/witness.h

@@ -265,6 +265,8 @@ void measure_latency(struct comparison *comparison)
 		run_command(comparison, contender,
 			    (struct run){ .environment = environment.items });
 		contender->latency = latency_read(histograms);
+		contender->threads = threads_read(histograms);
+		free(histograms);
 		list_clear(&environment);
 	}
 }

@@ -13,6 +13,8 @@
 #define VALUE_WIDTH 9
 #define REMARK_WIDTH 7
 #define LATENCY_WIDTH 10
+/* Threads, calls, three times, the worst call, two faults and sleeps. */
+#define THREAD_COLUMNS "%8s%8s%9s%9s%9s %-7s%6s%6s%7s\n"
 
 /* A long name gets a line of its own, so that the table fits 80 columns. */
 static void print_name(const char *name)
@@ -111,7 +113,8 @@ static void print_latency(const struct comparison *comparison)
 	for (int call = 0; call < CALL_NOTHING; call++) {
 		if (!histogram_calls(&all[CONTENDER_GLIBC].latency[call]))
 			continue;
-		printf("%s()\n", call_names[call]);
+		printf("%s%s\n", call_names[call],
+		       call == CALL_ALIGNED ? " calls" : "()");
 		for (int i = 0; i < comparison->count; i++) {
 			char *name = xasprintf("  %s", all[i].name);
 
@@ -123,6 +126,79 @@ static void print_latency(const struct comparison *comparison)
 		histogram_add(&probe, &all[i].latency[CALL_NOTHING]);
 	puts("The probe's own cost and the machine's interruptions, included above");
 	print_histogram("  no call", &probe);
+}
+
+static struct label percentile_label(const struct histogram *histogram,
+				     double percent)
+{
+	return text_seconds(
+		(double)histogram_percentile_ns(histogram, percent) / 1e9);
+}
+
+static void print_thread_title(const struct thread_group *group)
+{
+	char *name = text_printable(group->sum.name);
+
+	if (group->is_rest)
+		printf("The rest: past the first %d threads, or unable to report apart\n",
+		       THREAD_LIMIT);
+	else if (group->sum.priority)
+		printf("\"%s\", %s priority %u\n", name,
+		       threads_policy(group->policies).text,
+		       group->sum.priority);
+	else
+		printf("\"%s\", %s\n", name,
+		       threads_policy(group->policies).text);
+	free(name);
+}
+
+static void print_thread_row(const struct contender *contender,
+			     const struct thread_group *like)
+{
+	const struct thread_group *group =
+		threads_find(&contender->threads, like);
+	char *name = xasprintf("  %s", contender->name);
+	const struct thread_record *sum;
+
+	print_name(name);
+	free(name);
+	if (!group) {
+		printf("%8d\n", 0);
+		return;
+	}
+	sum = &group->sum;
+	printf(THREAD_COLUMNS, text_count((double)sum->threads).text,
+	       text_count((double)histogram_calls(&sum->times)).text,
+	       percentile_label(&sum->times, 99).text,
+	       percentile_label(&sum->times, 99.99).text,
+	       percentile_label(&sum->times, 100).text,
+	       call_names[threads_worst_call(group)],
+	       text_count((double)sum->minor_faults).text,
+	       text_count((double)sum->major_faults).text,
+	       text_count((double)sum->sleeps).text);
+}
+
+static void print_threads(const struct comparison *comparison)
+{
+	const struct contender *all = comparison->contenders;
+	struct thread_groups titles = { NULL, 0 };
+
+	/* A thread may have shown up under one contender only. */
+	for (int i = 0; i < comparison->count; i++)
+		for (size_t j = 0; j < all[i].threads.count; j++)
+			threads_add(&titles, &all[i].threads.items[j]);
+	if (titles.count) {
+		puts("\nReal-time threads: their calls, and the faults and sleeps inside those calls\n");
+		print_name("");
+		printf(THREAD_COLUMNS, "threads", "calls", "99%", "99.99%",
+		       "max", "in", "minor", "major", "sleeps");
+	}
+	for (size_t j = 0; j < titles.count; j++) {
+		print_thread_title(&titles.items[j]);
+		for (int i = 0; i < comparison->count; i++)
+			print_thread_row(&all[i], &titles.items[j]);
+	}
+	free(titles.items);
 }
 
 static bool same_programs(const struct list *a, const struct list *b)
@@ -207,8 +283,10 @@ void table_print(const struct comparison *comparison)
 
 	printf("Command: %s\n", command);
 	print_times(comparison);
-	if (comparison->options.latency)
+	if (comparison->options.latency) {
 		print_latency(comparison);
+		print_threads(comparison);
+	}
 	putchar('\n');
 	print_proof(comparison);
 	if (comparison->reserve.size[0])

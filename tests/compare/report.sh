@@ -148,7 +148,8 @@ check "--latency counts each call, in every process" \
 	reports 'all(.contenders[].latency_ns; .probe.calls >= 18000 and
 		([.malloc, .calloc, .realloc, .free] | map(.calls / 2000 | floor))
 			== [1, 2, 3, 3] and
-		all(.[]; 0 < .max and .p50 <= .p99 and .["p99.99"] <= .max))' \
+		all(del(.aligned)[];
+		    0 < .max and .p50 <= .p99 and .["p99.99"] <= .max))' \
 	--latency -- sh -c '"$0" calls 1000 & "$0" calls 1000; wait' "$subject"
 check "--latency times new and delete" new_and_delete_are_timed
 check "--latency lets a failed new throw" \
