@@ -54,13 +54,14 @@ EXPORT void *calloc(size_t nmemb, size_t size)
 	return memset(bin_pop(bin), 0, size);
 }
 
-/* A block that the cache can replace is copied: that beats taking its area. */
+/* A block that the cache can replace is copied, unless it loses only a part. */
 static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t usable)
 {
 	struct bin *from = bin_with_block(with_headroom(usable, size));
 	void *moved;
 
-	if (unlikely(!from) || (size > SMALL_MAX && size < usable))
+	if (unlikely(!from) ||
+	    (size < usable && size >= usable / 2 && usable > SLAB_MAX))
 		return resize_block(ptr, size);
 	moved = memcpy(bin_pop(from), ptr, min_size(usable, size));
 	free(ptr);

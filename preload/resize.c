@@ -12,16 +12,19 @@
 #include "thread/refill.h"
 #include "thread/spill.h"
 
+/* Cutting a larger block in place would leave a hole that its like cannot use.
+ */
+#define CHEAP_TO_COPY MIB
+
 static bool resize_in_area(void *ptr, const struct found *found, size_t size)
 {
 	size_t roomy =
 		min_size(with_headroom(found->usable, size), AREA_BLOCK_MAX);
 	bool medium = roomy > SMALL_MAX && roomy <= MEDIUM_MAX;
 
-	/* A small block is cheap to copy, and better off in a slab. */
+	/* A small block that grows is better off in a slab. */
 	if (size > AREA_BLOCK_MAX ||
-	    (roomy <= (size > found->usable ? SLAB_MAX : SMALL_MAX) &&
-	     !settings.plain))
+	    (size > found->usable && roomy <= SLAB_MAX && !settings.plain))
 		return false;
 	return area_resize(ptr, found->tag, roomy,
 			   medium ? bin_for(roomy) : NO_BIN);
@@ -33,15 +36,11 @@ static void *resize_without_copying(void *ptr, const struct found *found,
 	if (size >= REQUEST_LIMIT)
 		return NULL;
 	if (found->where == FOUND_LARGE)
-		return size >= min_size(found->usable, AREA_BLOCK_MAX) / 2 ?
-			       large_resize(ptr, size) :
-			       NULL;
-	if (size_still_suits(found->usable, size))
+		return large_resize(ptr, size);
+	if (size_still_suits(found->usable, size) ||
+	    (found->where == FOUND_IN_AREA && resize_in_area(ptr, found, size)))
 		return ptr;
-	return found->where == FOUND_IN_AREA &&
-			       resize_in_area(ptr, found, size) ?
-		       ptr :
-		       NULL;
+	return NULL;
 }
 
 /* Without the headroom, if that is hard to come by. */
@@ -50,19 +49,22 @@ static void *alloc_for_move(size_t usable, size_t size)
 	struct request request = { .size = with_headroom(usable, size),
 				   .align = BLOCK_ALIGN,
 				   .growing = size > usable };
-	void *ptr = NULL;
+	struct bin *bin = bin_with_block(request.size);
+	void *ptr = bin ? bin_pop(bin) : NULL;
 
-	if (request.size < REQUEST_LIMIT / 2)
+	if (!ptr && request.size < REQUEST_LIMIT / 2)
 		ptr = refill_alloc(thread_cache(), &request);
-	return ptr ? ptr :
-		     alloc_unmonitored(&(struct request){
-			     .size = size, .align = BLOCK_ALIGN });
+	request.size = size;
+	return ptr ? ptr : alloc_unmonitored(&request);
 }
 
 static void *resize_unguarded(void *ptr, size_t size)
 {
 	struct found found = block_find(ptr, TLSF_REALLOC_AFTER_FREE);
-	void *moved = resize_without_copying(ptr, &found, size);
+	bool cuts_deep = size < found.usable / 2 && size <= CHEAP_TO_COPY &&
+			 !size_still_suits(found.usable, size);
+	void *moved =
+		cuts_deep ? NULL : resize_without_copying(ptr, &found, size);
 	int saved_errno = errno;
 
 	if (moved)
@@ -72,6 +74,7 @@ static void *resize_unguarded(void *ptr, size_t size)
 		memcpy(moved, ptr, min_size(found.usable, size));
 		spill_any(ptr, thread_cache(), &found);
 	} else if (size <= found.usable) {
+		resize_without_copying(ptr, &found, size);
 		errno = saved_errno;
 		return ptr;
 	}

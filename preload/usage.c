@@ -12,8 +12,8 @@
 #define MARGIN_FIXED (256 * KIB)
 
 /* Threads never make their calls in the same order twice. */
-#define MARGIN_SHARE 5
-#define MARGIN_PER_THREAD MIB
+#define MARGIN_SHARE 10
+#define MARGIN_PER_THREAD (768 * KIB)
 
 /* As a run, a growing block leaves holes behind, and is there twice to move. */
 #define MAPPING_FACTOR 5

@@ -27,10 +27,15 @@ bench_mixes_mix_CFLAGS = $(AM_CFLAGS) -fno-builtin -pthread
 bench_mixes_mix_LDADD = -ldl
 
 CLEANFILES += bench/mixes/results.tsv
-EXTRA_DIST += bench/mixes/run.sh bench/mixes/table.awk
+EXTRA_DIST += bench/mixes/reserve.sh bench/mixes/run.sh bench/mixes/seeds.sh \
+	bench/mixes/table.awk
 
 run_mixes = top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/mixes/run.sh
 
 .PHONY: bench-mixes
 bench-mixes: preload/libtlsf-preload.la bench/mixes/mix
 	@$(run_mixes)
+
+.PHONY: bench-reserve
+bench-reserve: preload/libtlsf-preload.la bench/mixes/mix
+	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/mixes/reserve.sh

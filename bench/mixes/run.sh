@@ -6,31 +6,10 @@ set -eu -o pipefail
 : "${top_builddir:?run this through make bench-mixes}"
 
 here=$(dirname "$(realpath "$0")")
-mix=$top_builddir/bench/mixes/mix
+# shellcheck source=seeds.sh
+. "$here/seeds.sh"
 results=$top_builddir/bench/mixes/results.tsv
-preload=${PRELOAD:-$top_builddir/preload/.libs/libtlsf-preload.so}
-preload=$(realpath -e -- "$preload")
 failed=()
-
-# Sets $seeds from the numbers and ranges in $SEEDS.
-choose_seeds() {
-	local words word first last seed
-
-	seeds=()
-	IFS=', ' read -ra words <<<"${SEEDS:-1-200}"
-	for word in "${words[@]}"; do
-		first=${word%%-*} last=${word#*-}
-		if [[ ! $word =~ ^[0-9]{1,9}(-[0-9]{1,9})?$ ]] ||
-			((10#$first > 10#$last)); then
-			echo "SEEDS takes numbers and ranges such as" \
-				"'7 20-30', not '$word'" >&2
-			exit 2
-		fi
-		for ((seed = 10#$first; seed <= 10#$last; seed++)); do
-			seeds+=("$seed")
-		done
-	done
-}
 
 # run_on LIBRARY SEED: prints the figures. An empty LIBRARY means glibc.
 run_on() {

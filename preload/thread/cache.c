@@ -2,12 +2,15 @@
 /* Makes caches, and decides how much each of their bins may hold. */
 #include "cache.h"
 
+#include "../pages/resident.h"
+
 /* A bin's capacity doubles, in blocks, within these bounds. */
 #define SMALL_FIRST 8
 #define SMALL_MOST 256
 #define MEDIUM_FIRST 2
 #define MEDIUM_MOST 64
 #define BIN_BYTES_MOST (256 * KIB)
+#define BIN_BYTES_SHARE 256
 
 /* Each cache may have the floor, and a share of what others leave of the rest.
  */
@@ -52,6 +55,15 @@ static bool bin_buy(struct cache *cache, struct bin *bin, size_t bytes)
 	return true;
 }
 
+/* In a small heap, a few large blocks in each bin would be much of it. */
+static size_t bin_bytes_most(size_t index)
+{
+	return clamp_size(peek(page_usage.held) / BIN_BYTES_SHARE,
+			  bin_has_slabs(index) ? BIN_BYTES_MOST / 4 :
+						 2 * bin_size(index),
+			  BIN_BYTES_MOST);
+}
+
 void bin_grow(struct cache *cache, size_t index)
 {
 	struct bin *bin = &cache->bins[index];
@@ -61,7 +73,7 @@ void bin_grow(struct cache *cache, size_t index)
 	size_t capacity = bin->capacity + more;
 
 	if (bin->closed || capacity > (small ? SMALL_MOST : MEDIUM_MOST) ||
-	    capacity * bin_size(index) > BIN_BYTES_MOST ||
+	    capacity * bin_size(index) > bin_bytes_most(index) ||
 	    !bin_buy(cache, bin, more * bin_size(index)))
 		return;
 	bin->room += (int32_t)more;

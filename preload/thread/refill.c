@@ -133,7 +133,7 @@ static void *bin_alloc(struct cache *cache, size_t index,
 	bin->least = ptr ? UINT16_MAX : bin->size;
 	if (ptr)
 		return request->zeroed ? memset(ptr, 0, request->size) : ptr;
-	if (request->align > CACHE_LINE)
+	if (request->align > (small ? BLOCK_ALIGN : CACHE_LINE))
 		return NULL;
 	more.count /= 2;
 	ptr = area_alloc(&(struct request){ .size = bin->wanted,

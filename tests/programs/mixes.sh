@@ -87,6 +87,8 @@ done
 check "seed $pinning_seed: the blocks hold what they do on glibc" \
 	runs_alike $pinning_seed
 check "seed $pinning_seed: peak RSS" within $pinning_seed peak_rss 200 0
+check "the seeds rerun in the fixed heap that each suggests" \
+	env SEEDS="${seeds[*]} $threaded_seed" bash "$mixes/reserve.sh"
 check "a seed of one thread repeats" repeats $one_thread_seed
 check "a seed of many threads repeats" repeats $threaded_seed
 check "a failed allocation ends the run" \
