@@ -5,6 +5,7 @@ check_PROGRAMS += tests/preload/cases
 tests_preload_cases_SOURCES = \
 	$(preload_soak_sources) \
 	tests/preload/bound.c \
+	tests/preload/breach.c \
 	tests/preload/bystander.c tests/preload/bystander.h \
 	tests/preload/confine.c tests/preload/confine.h \
 	tests/preload/edges.c \
@@ -13,6 +14,7 @@ tests_preload_cases_SOURCES = \
 	tests/preload/footprint.c \
 	tests/preload/forks.c \
 	tests/preload/guards.c \
+	tests/preload/huge.c \
 	tests/preload/inversion.c \
 	tests/preload/kernel.c tests/preload/kernel.h \
 	tests/preload/life.c tests/preload/life.h \

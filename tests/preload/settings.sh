@@ -92,6 +92,9 @@ check "a bad reserve stops the program" refuses TLSF_RESERVE "${bad_sizes[@]}"
 check "a bad limit stops the program" refuses TLSF_LIMIT "${bad_sizes[@]}"
 check "a bad TLSF_PLAIN stops the program" refuses TLSF_PLAIN maybe 2
 
+check "a bad TLSF_BREACH stops the program" refuses TLSF_BREACH 1 stop
+check "a bad TLSF_HUGE_PAGES stops the program" refuses TLSF_HUGE_PAGES never
+
 names_the_forms() {
 	! run TLSF_RESERVE=lots hello && grep -E '[0-9][KMG]' err
 }
@@ -111,9 +114,19 @@ unmappable_reserve() {
 outgrows_once() {
 	run TLSF_RESERVE=4M TLSF_STATS=stats hold_mebibytes 60 &&
 		has_lines 1 '^tlsf: .*outgrew' &&
-		between 1 "$(field growths stats)" 1000
+		between 1 "$(field growths stats)" 1000 &&
+		between "$(field growths stats)" "$(field breaches stats)" 1000
 }
 check "outgrowing the reserve prints one line" outgrows_once
+
+aborts_at_a_breach() {
+	ulimit -c 0
+	run TLSF_RESERVE=64M 'TLSF_BREACH= Abort' hold_mebibytes 20 || return
+	run TLSF_RESERVE=4M TLSF_BREACH=abort TLSF_STATS=aborted hold_mebibytes 20
+	[ "$(kill -l $?)" = ABRT ] && grep outgrew err &&
+		[ "$(field breaches aborted)" -eq 1 ]
+}
+check "TLSF_BREACH=abort stops at the first breach" aborts_at_a_breach
 
 refused_lock() {
 	ulimit -l 0
@@ -121,7 +134,8 @@ refused_lock() {
 	[ $UID -ne 0 ] ||
 		wrapper+=(setpriv --bounding-set=-ipc_lock --inh-caps=-ipc_lock)
 	run TLSF_RESERVE=32M hello && [ "$(wc -l <err)" -eq 1 ] &&
-		grep -E '^tlsf: .*cannot lock.*ulimit -l' err || return
+		grep -E '^tlsf: .*cannot lock.*ulimit -l' err &&
+		! grep setcap err || return
 	[ -n "${EMULATOR-}" ] ||
 		run TLSF_RESERVE=32M reserve_covers_memory_handed_out_earlier
 }
@@ -182,13 +196,30 @@ survives_a_kill() {
 }
 check "the file is current when a signal ends the program" survives_a_kill
 
+# The subject forbids itself system calls before it allocates.
+survives_a_kill_inside_a_reserve() {
+	! run TLSF_STATS=inside TLSF_RESERVE=96M hold_confined_and_die 60 &&
+		[ ! -s out ] && has_lines 1 "$STATS" inside &&
+		between $((60 * MIB)) "$(field peak inside)" $((64 * MIB)) &&
+		between 60 "$(field TLSF_RESERVE inside | tr -d M)" 66
+}
+if [ -z "${EMULATOR-}" ]; then
+	check "so it is inside a reserve, with no system call" \
+		survives_a_kill_inside_a_reserve
+else
+	skip "so it is inside a reserve" "qemu-user has no seccomp"
+fi
+
+# shares_a_file SETTING...
 shares_a_file() {
-	run TLSF_STATS=shared hello &&
-		run TLSF_STATS=shared hold_in_three_processes 20 &&
+	rm -f shared
+	run "$@" TLSF_STATS=shared hello &&
+		run "$@" TLSF_STATS=shared hold_in_three_processes 20 &&
 		has_lines 4 "$STATS" shared &&
 		[ "$(cut -d' ' -f2 shared | sort -u | wc -l)" -eq 4 ]
 }
 check "processes that share a file keep a line each" shares_a_file
+check "so they do inside a reserve" shares_a_file TLSF_RESERVE=48M
 
 stays_put() {
 	mkdir elsewhere &&
@@ -221,15 +252,14 @@ check "so do statistics meant for another file" spares_data TLSF_STATS=other
 
 # The suggestion must be enough, and not by being huge.
 suggestion_suffices() {
-	local reserve factor=3
+	local reserve
 
-	[[ $1 != *threads ]] || factor=5
 	run TLSF_STATS=1 "$1" || return
 	reserve=$(field TLSF_RESERVE)
 	between 1 "$(numfmt --from=iec "$reserve")" \
-		$((factor * $(field peak) + 96 * MIB)) &&
-		run TLSF_STATS=1 "TLSF_RESERVE=$reserve" "$1" &&
-		has_lines 1 "$STATS" && [ "$(field growths)" -eq 0 ]
+		$((3 * $(field peak) + 32 * MIB)) &&
+		run TLSF_STATS=1 TLSF_{RESERVE,LIMIT}="$reserve" "$1" &&
+		has_lines 1 "$STATS" && [ "$(field breaches)" -eq 0 ]
 }
 for subject in hello churn_alone churn_huge_blocks grow_one_buffer \
 	fragment_the_heap follow_a_survivor_with_a_huge_block \

@@ -2,8 +2,10 @@
 /* Programs for settings.sh to run under the settings it tests. */
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "blocks.h"
+#include "confine.h"
 #include "process.h"
 #include "traffic.h"
 
@@ -61,6 +63,18 @@ CASE(hold_and_die, .scripted = true)
 {
 	hold(argument_in_bytes());
 	raise(SIGKILL);
+}
+
+/* A trap ends it, since raising a signal takes a system call. */
+CASE(hold_confined_and_die, .scripted = true)
+{
+	size_t bytes = argument_in_bytes();
+
+	expect(!setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }));
+	confine(ALLOW_NOTHING);
+	for (size_t held = 0; held < bytes; held += 64 * KIB)
+		take(64 * KIB);
+	__builtin_trap();
 }
 
 static void hold_and_exit(void)
