@@ -72,8 +72,6 @@ void free_any(void *ptr)
 {
 	struct found found;
 
-	if (!ptr)
-		return;
 	if (unlikely(settings.check)) {
 		checked_free(ptr);
 	} else {
@@ -85,7 +83,7 @@ void free_any(void *ptr)
 
 void free_past_slab_bin(void *ptr, size_t bin)
 {
-	spill_object(ptr, this_thread.cache, bin);
+	spill_object(ptr, thread_cache(), bin);
 	monitor_call(NULL, 0);
 }
 

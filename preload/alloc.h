@@ -39,16 +39,22 @@ HOT_INLINE void *alloc_fast(size_t size)
 }
 
 /* Other regions go the slow way, like any pointer that is not found at once. */
-HOT_INLINE size_t kind_in_first_region(const void *ptr)
+HOT_INLINE const struct label *label_in_first_region(const void *ptr)
 {
 	uintptr_t address = (uintptr_t)ptr;
 	const struct leaf *leaf;
 
 	if (unlikely(!region_holds(&first_region, address)))
-		return KIND_NONE;
-	leaf = first_region.leaves[region_page(&first_region, address) /
-				   LEAF_PAGES];
-	return likely(leaf) ? leaf_kind(leaf, address) : KIND_NONE;
+		return NULL;
+	leaf = peek(first_region.leaves[region_page(&first_region, address) /
+					LEAF_PAGES]);
+	return likely(leaf) ? &leaf->labels[leaf_page(address)] : NULL;
+}
+
+/* Whether @ptr is an object of a slab, and one that is marked if free (S4). */
+HOT_INLINE bool label_vouches(const struct label *label, const void *ptr)
+{
+	return is_object_start(label->reciprocal, peek(label->bound), ptr);
 }
 
 /* Whether @ptr, in a page of an area, has a tag that can be read at once. */
@@ -62,29 +68,32 @@ HOT_INLINE bool is_tagged(const void *ptr)
 /* Of a live or cached block. 0 if @ptr has to be looked up the slow way. */
 HOT_INLINE size_t usable_size_fast(const void *ptr)
 {
-	size_t kind = kind_in_first_region(ptr);
+	const struct label *label = label_in_first_region(ptr);
 
-	if (unlikely(kind == KIND_AREA))
+	if (unlikely(!label))
+		return 0;
+	if (unlikely(label->kind == KIND_AREA))
 		return is_tagged(ptr) ? block_user_size(block_of(ptr)) : 0;
-	return likely(is_object_start(bin_shapes[kind].divisor, ptr)) ?
-		       bin_size(kind) :
-		       0;
+	return likely(label_vouches(label, ptr)) ? bin_size(label->kind) : 0;
 }
 
 HOT_INLINE void free_fast(void *ptr)
 {
-	size_t kind = kind_in_first_region(ptr);
-	struct bin *bin = thread_bin(kind);
+	const struct label *label = label_in_first_region(ptr);
 
-	if (unlikely(kind == KIND_AREA))
+	if (likely(label && label_vouches(label, ptr) &&
+		   !object_is_marked(ptr))) {
+		struct bin *bin = thread_bin(label->kind);
+
+		if (likely(bin_has_room(bin)))
+			bin_push(bin, ptr);
+		else
+			free_past_slab_bin(ptr, label->kind);
+	} else if (label && label->kind == KIND_AREA) {
 		free_in_area(ptr);
-	else if (unlikely(!is_object_start(bin->divisor, ptr) ||
-			  object_is_marked(ptr)))
+	} else if (ptr) {
 		free_any(ptr);
-	else if (likely(bin_has_room(bin)))
-		bin_push(bin, ptr);
-	else
-		free_past_slab_bin(ptr, kind);
+	}
 }
 
 #endif

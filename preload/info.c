@@ -22,9 +22,8 @@ static struct mallinfo2 total_info(void)
 	area_collect();
 	breach_take();
 	info.hblks = peek(mapping_usage.blocks);
-	info.hblkhd = peek(mapping_usage.bytes);
-	info.uordblks =
-		excess(peek(page_usage.held), info.hblkhd + sweep_free_bytes());
+	info.hblkhd = peek(page_usage.mappings);
+	info.uordblks = excess(peek(page_usage.held), sweep_free_bytes());
 	info.arena = max_size(excess(peek(system_usage.mapped), info.hblkhd),
 			      info.uordblks);
 	info.fordblks = info.arena - info.uordblks;

@@ -42,7 +42,7 @@ static bool reserve_map(size_t size)
 	if (size / system_page_size() > (size_t)sysconf(_SC_PHYS_PAGES))
 		return false;
 	poke(settings.limit, 0);
-	pinned = pages_pin(size + peek(mapping_usage.bytes));
+	pinned = pages_pin(size + peek(page_usage.mappings));
 	poke(settings.limit, limit);
 	poke(growths_before, peek(system_usage.growths) - growths);
 	if (!pinned)

@@ -61,7 +61,8 @@ static void *alloc_for_move(size_t usable, size_t size)
 static void *resize_unguarded(void *ptr, size_t size)
 {
 	struct found found = block_find(ptr, TLSF_REALLOC_AFTER_FREE);
-	bool cuts_deep = size < found.usable / 2 && size <= CHEAP_TO_COPY &&
+	bool cuts_deep = size < found.usable / 2 &&
+			 size <= max_size(CHEAP_TO_COPY, found.usable / 16) &&
 			 !size_still_suits(found.usable, size);
 	void *moved =
 		cuts_deep ? NULL : resize_without_copying(ptr, &found, size);
@@ -71,7 +72,10 @@ static void *resize_unguarded(void *ptr, size_t size)
 		return moved;
 	moved = alloc_for_move(found.usable, size);
 	if (moved) {
-		memcpy(moved, ptr, min_size(found.usable, size));
+		if (found.where == FOUND_LARGE)
+			large_copy(moved, ptr, min_size(found.usable, size));
+		else
+			memcpy(moved, ptr, min_size(found.usable, size));
 		spill_any(ptr, thread_cache(), &found);
 	} else if (size <= found.usable) {
 		resize_without_copying(ptr, &found, size);

@@ -7,6 +7,7 @@
 #include "os/breach.h"
 #include "os/image.h"
 #include "os/system.h"
+#include "pages/huge.h"
 #include "pages/pages.h"
 #include "pages/resident.h"
 #include "start.h"
@@ -63,6 +64,7 @@ EXPORT int malloc_trim(size_t pad)
 	checked_flush();
 	thread_flush();
 	area_collect();
+	huge_forget();
 	purged = sweep_purge_all();
 	purged |= resident_purge_all(pad);
 	breach_take();

@@ -36,8 +36,8 @@ static size_t reserve_needed(void)
 struct tlsf_usage usage_now(void)
 {
 	return (struct tlsf_usage){
-		.used = peek(page_usage.held),
-		.peak = peek(page_usage.peak_held),
+		.used = page_usage_now(),
+		.peak = peek(page_usage.peak_used),
 		.mapped = peek(system_usage.mapped),
 		.reserve = peek(settings.reserve),
 		.reserve_needed = reserve_needed(),

@@ -24,16 +24,11 @@ void bins_start(void)
 	for (size_t bin = 1; bin < BINS; bin++) {
 		struct bin_shape *shape = &bin_shapes[bin];
 		uint32_t size = size_after(shape[-1].size);
-		uint32_t reciprocal = UINT32_MAX / size + 2;
 
-		shape->size = size;
+		*shape = (struct bin_shape){ UINT32_MAX / size + 2,
+					     (uint16_t)size,
+					     (uint16_t)(PAGE_BYTES / size) };
 		while (index <= size / BIN_STEP)
 			bin_table[index++] = (uint8_t)bin;
-		if (!bin_has_slabs(bin))
-			continue;
-		shape->objects = (uint32_t)PAGE_BYTES / size;
-		shape->divisor =
-			(struct divisor){ reciprocal,
-					  shape->objects * size * reciprocal };
 	}
 }

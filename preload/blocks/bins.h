@@ -24,9 +24,8 @@
 /* What the map says of a page. For a slab it is the bin. */
 enum kind {
 	KIND_NONE,
-	KIND_THIN_SLAB = SLAB_BINS, /* See slab.h. */
-	KIND_AREA,		    /* Every page of one. */
-	KIND_RUN,		    /* The first page of one. */
+	KIND_AREA = SLAB_BINS, /* Every page of one. */
+	KIND_RUN,	       /* The first page of one. */
 	KIND_MAPPING,
 	KIND_FORMER_MAPPING
 };
@@ -57,19 +56,14 @@ static inline size_t bin_for(size_t size)
 }
 
 /*
- * Dividing by the size of a slab's objects. An offset times the reciprocal has
- * the number of the object in its upper half. The lower half is below the bound
- * exactly if an object starts at that offset.
+ * An offset in a slab times the reciprocal has the number of the object in its
+ * upper half. If an object starts at that offset the lower half is small, and
+ * rises with the number. Otherwise it is huge.
  */
-struct divisor {
-	uint32_t reciprocal;
-	uint32_t bound;
-};
-
 struct bin_shape {
-	struct divisor divisor;
-	uint32_t size;
-	uint32_t objects; /* In a slab. */
+	uint32_t reciprocal;
+	uint16_t size;
+	uint16_t objects; /* In a slab. */
 };
 
 extern HIDDEN struct bin_shape bin_shapes[BINS];
@@ -92,16 +86,21 @@ static inline size_t bin_for_aligned(size_t size, size_t align)
 	return bin;
 }
 
-static inline bool is_object_start(struct divisor divisor, const void *ptr)
+/* What the lower half is below, for the first @objects of a slab. */
+static inline uint16_t bound_for(size_t bin, size_t objects)
 {
-	return (uint32_t)((uintptr_t)ptr % PAGE_BYTES) * divisor.reciprocal <
-	       divisor.bound;
+	return (uint16_t)(objects * bin_size(bin) * bin_shapes[bin].reciprocal);
 }
 
-static inline size_t object_number(struct divisor divisor, const void *ptr)
+static inline bool is_object_start(uint32_t reciprocal, uint32_t bound,
+				   const void *ptr)
 {
-	return (uint64_t)((uintptr_t)ptr % PAGE_BYTES) * divisor.reciprocal >>
-	       32;
+	return (uint32_t)((uintptr_t)ptr % PAGE_BYTES) * reciprocal < bound;
+}
+
+static inline size_t object_number(uint32_t reciprocal, const void *ptr)
+{
+	return (uint64_t)((uintptr_t)ptr % PAGE_BYTES) * reciprocal >> 32;
 }
 
 void bins_start(void);

@@ -10,7 +10,8 @@ static struct found found_in_slab(const struct object *object, size_t bin)
 {
 	struct found found = { FOUND_IN_SLAB, bin, 0, bin_size(bin) };
 
-	if (!is_object_start(bin_shapes[bin].divisor, object))
+	if (!is_object_start(bin_shapes[bin].reciprocal,
+			     bound_for(bin, bin_shapes[bin].objects), object))
 		return (struct found){ .where = FOUND_NOTHING };
 	if (slab_has_free(bin, object))
 		found.where = FOUND_FREED;
@@ -40,8 +41,8 @@ struct found block_look_up(const void *ptr)
 
 	if (kind == KIND_AREA)
 		return found_in_area(ptr);
-	if (slab_bin(address, kind))
-		return found_in_slab(ptr, slab_bin(address, kind));
+	if (bin_has_slabs(kind))
+		return found_in_slab(ptr, kind);
 	if (kind && large_start(address) == address) {
 		if (kind == KIND_FORMER_MAPPING)
 			return (struct found){ .where = FOUND_FREED };

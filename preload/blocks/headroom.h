@@ -3,14 +3,19 @@
 #ifndef PRELOAD_HEADROOM_H
 #define PRELOAD_HEADROOM_H
 
-#include "bins.h"
+#include "area.h"
 #include "request.h"
 
-/* Growing in small steps is linear only if each move makes room for more. */
+/*
+ * Growing in small steps is linear only if each move makes room for more: half
+ * for a small block, and a quarter, or an eighth in an area, where the room is
+ * most likely to be resident.
+ */
 static inline size_t with_headroom(size_t usable, size_t size)
 {
-	size_t share = usable < SMALL_MAX ? 2 : 4;
-	size_t roomy = usable + usable / share;
+	bool in_area = usable > SLAB_MAX && usable < AREA_BLOCK_MAX;
+	size_t roomy =
+		usable + (usable >> (1 + (usable >= SMALL_MAX) + in_area));
 
 	return size > usable && roomy < REQUEST_LIMIT / 2 ?
 		       max_size(size, roomy) :

@@ -15,6 +15,9 @@
 #define MAPPING_LEAST (32 * MIB)
 #define GROWING_MAPPING_LEAST MIB
 
+/* Each may cost one of vm.max_map_count. */
+#define MAPPINGS_MOST 8192
+
 /* Slack up to this share of a block is not worth giving back. */
 #define SLACK_SHARE 32
 #define GROWN_SLACK_SHARE 4
@@ -34,6 +37,7 @@ static bool mapping_suits(size_t size, bool growing)
 	if (size < GROWING_MAPPING_LEAST || !settings_are_known() ||
 	    peek(settings.reserve) || settings.stats ||
 	    peek(settings.never_map_blocks) ||
+	    peek(mapping_usage.blocks) >= MAPPINGS_MOST ||
 	    size <= peek(settings.trim_threshold))
 		return false;
 	return size > (growing ? peek(largest_freed) : MAPPING_LEAST);
@@ -64,9 +68,8 @@ static void mapping_count(size_t old_size, size_t size)
 	raise_peak(&mapping_usage.peak_blocks,
 		   counter_add(&mapping_usage.blocks,
 			       (size_t)!old_size - (size_t)!size));
-	raise_peak(&mapping_usage.peak_bytes,
-		   counter_add(&mapping_usage.bytes, size - old_size));
 	resident_note_mapping(old_size, size);
+	raise_peak(&mapping_usage.peak_bytes, peek(page_usage.mappings));
 }
 
 static void *mapping_alloc(const struct request *request)
@@ -80,16 +83,18 @@ static void *mapping_alloc(const struct request *request)
 		system_unmap_blocks(range_at(start, size));
 		return NULL;
 	}
-	if (!request->zeroed && !request->growing &&
-	    request->size > MAPPING_LEAST)
-		huge_prepare_mapping(range_at(start, size));
+	map_page(start)->advised =
+		request->size > MAPPING_LEAST &&
+		huge_prepare_mapping(range_at(start, size),
+				     request->zeroed || request->growing);
 	mapping_count(0, size);
 	return large_record(start, size, KIND_MAPPING, request->growing);
 }
 
 /*
  * The record goes first, as the kernel may hand the address out at once. If
- * munmap() would pass vm.max_map_count, only the addresses are lost.
+ * munmap() would pass vm.max_map_count, only the addresses are lost. Programs
+ * free such blocks with parts still protected, as glibc lets them.
  */
 static void mapping_free(struct range range)
 {
@@ -98,6 +103,8 @@ static void mapping_free(struct range range)
 	map_set_kind(range.start, KIND_FORMER_MAPPING);
 	if (size <= MAPPING_LEAST)
 		raise_peak(&largest_freed, size);
+	else if (system_unprotect(range))
+		huge_note_freed((char *)range.start, size);
 	if (!system_unmap_blocks(range))
 		system_purge(range);
 	mapping_count(size, 0);
@@ -110,6 +117,8 @@ static void *mapping_grow(uintptr_t start, size_t old_size, size_t size)
 
 	if (!map_take_spares(&spares))
 		return NULL;
+	if (map_page(start)->advised)
+		system_advise_huge(range_at(start, old_size), false);
 	map_set_kind(start, KIND_FORMER_MAPPING);
 	moved = (uintptr_t)system_remap_blocks((void *)start, old_size, size);
 	map_cover_with(moved ? moved : start, &spares);
@@ -118,6 +127,7 @@ static void *mapping_grow(uintptr_t start, size_t old_size, size_t size)
 		return NULL;
 	}
 	mapping_count(old_size, size);
+	map_page(moved)->advised = false;
 	return large_record(moved, size, KIND_MAPPING, true);
 }
 
@@ -212,6 +222,20 @@ static void *run_resize(uintptr_t start, size_t old_size, size_t size)
 
 /* Either */
 
+/* Copying zeros onto zeros would make a sparse block resident. */
+void large_copy(char *to, const char *from, size_t size)
+{
+	size_t done = 0;
+
+	for (size_t at = 0; at + ZEROS_STEP <= size; at += ZEROS_STEP) {
+		if (!is_zeros(from + at) || !is_zeros(to + at))
+			continue;
+		memcpy(to + done, from + done, at - done);
+		done = at + ZEROS_STEP;
+	}
+	memcpy(to + done, from + done, size - done);
+}
+
 /* At a limit, a run may fit where no mapping does, and the other way round. */
 void *large_alloc(const struct request *request)
 {
@@ -230,12 +254,12 @@ void large_free(void *ptr)
 	struct range range =
 		range_at((uintptr_t)ptr, large_size((uintptr_t)ptr));
 
-	huge_note_freed(ptr, range_size(range));
 	if (map_kind(range.start) == KIND_MAPPING) {
 		mapping_free(range);
 		return;
 	}
 	map_set_kind(range.start, KIND_NONE);
+	huge_note_freed(ptr, range_size(range));
 	run_give(range, range_size(range));
 }
 

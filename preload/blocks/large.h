@@ -12,7 +12,6 @@
 
 struct mapping_usage {
 	size_t blocks;
-	size_t bytes;
 	size_t peak_blocks;
 	size_t peak_bytes;
 };
@@ -33,6 +32,7 @@ static inline size_t large_size(uintptr_t address)
 
 void *large_alloc(const struct request *request);
 void large_free(void *ptr);
+void large_copy(char *to, const char *from, size_t size);
 
 /*
  * Resizes without copying. NULL, with the block as it was, if that cannot be

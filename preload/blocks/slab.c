@@ -60,8 +60,8 @@ static uintptr_t slab_create(size_t bin)
 	bits = slab_bits(slab);
 	for (size_t done = 0; done < objects; done += 64)
 		poke(bits[done / 64], ones(min_size(objects - done, 64)));
-	poke(map_page(slab)->slab_state,
-	     (uint64_t)bin << SLAB_BIN_SHIFT | SLAB_YOUNG | objects);
+	poke(map_page(slab)->slab_state, SLAB_YOUNG | objects);
+	poke(map_label(slab)->reciprocal, bin_shapes[bin].reciprocal);
 	map_set_kind(slab, bin);
 	return slab;
 }
@@ -101,6 +101,7 @@ void slab_put(uintptr_t slab, size_t bin)
 	count_add(free, bin, -(uint64_t)objects);
 	if (!bin_is_small(bin))
 		counter_add(&medium_bytes, -PAGE_BYTES);
+	poke(map_label(slab)->bound, 0);
 	map_set_kind(slab, KIND_NONE);
 	pages_give(range_at(slab, PAGE_BYTES));
 }
@@ -112,7 +113,9 @@ struct batch slab_take(uintptr_t *slab, size_t bin, size_t most)
 	uint64_t state = shared_load(free);
 	size_t count = min_size((uint32_t)state, most);
 	size_t size = bin_shapes[bin].size, left = count;
+	struct label *label = map_label(*slab);
 	struct object head, *last = &head;
+	uint16_t bound;
 
 	for (uintptr_t base = *slab; left; word++, base += 64 * size) {
 		uint64_t seen = shared_load(word), rest = seen;
@@ -128,8 +131,13 @@ struct batch slab_take(uintptr_t *slab, size_t bin, size_t most)
 			shared_clear(word, seen ^ rest);
 	}
 	object_link(last, NULL);
-	if (count == (uint32_t)state)
-		map_set_kind(*slab, bin); /* No longer thin, if it was. */
+	bound = bound_for(
+		bin,
+		count == (uint32_t)state ?
+			bin_shapes[bin].objects :
+			object_number(bin_shapes[bin].reciprocal, last) + 1);
+	if (bound > peek(label->bound))
+		poke(label->bound, bound);
 	state = is_sparse(bin, (uint32_t)state - count) ? 0 :
 							  state & SLAB_YOUNG;
 	if (count_add(free, bin, -(state + count)) == count)
@@ -162,16 +170,16 @@ static inline void count_freed(struct leaf *leaf, uintptr_t slab, size_t bin,
 /* An object's link is read before its bit is set: then anyone may take it. */
 struct batch slab_free_some(size_t bin, struct batch batch)
 {
-	struct divisor divisor = bin_shapes[bin].divisor;
+	uint32_t reciprocal = bin_shapes[bin].reciprocal;
 	struct object *object = batch.first, *last = object;
 	uintptr_t slab = round_down((uintptr_t)object, PAGE_BYTES);
 	struct leaf *leaf = map_known_leaf(slab);
 	shared_t *words = leaf->objects[leaf_page(slab)];
-	size_t word = object_number(divisor, object) / 64, done = 0;
+	size_t word = object_number(reciprocal, object) / 64, done = 0;
 	uint64_t bits = 0;
 
 	do {
-		size_t number = object_number(divisor, object);
+		size_t number = object_number(reciprocal, object);
 
 		if (unlikely(number / 64 != word)) {
 			word_free(&words[word], bits, last);
@@ -190,7 +198,7 @@ struct batch slab_free_some(size_t bin, struct batch batch)
 void slab_free(size_t bin, struct object *object)
 {
 	uintptr_t slab = round_down((uintptr_t)object, PAGE_BYTES);
-	size_t number = object_number(bin_shapes[bin].divisor, object);
+	size_t number = object_number(bin_shapes[bin].reciprocal, object);
 	struct leaf *leaf = map_known_leaf(slab);
 
 	object_link(object, NULL);
@@ -206,8 +214,9 @@ static bool number_is_free(uintptr_t slab, size_t number)
 
 bool slab_has_free(size_t bin, const struct object *object)
 {
-	return number_is_free((uintptr_t)object,
-			      object_number(bin_shapes[bin].divisor, object));
+	return number_is_free(
+		(uintptr_t)object,
+		object_number(bin_shapes[bin].reciprocal, object));
 }
 
 bool slab_purge(uintptr_t slab, size_t bin)
@@ -227,7 +236,7 @@ bool slab_purge(uintptr_t slab, size_t bin)
 			slab + (end < objects ? end * size : PAGE_BYTES) });
 		if (!range_size(hole))
 			continue;
-		map_set_kind(slab, KIND_THIN_SLAB);
+		poke(map_label(slab)->bound, 0);
 		purged |= system_purge(hole);
 	}
 	slab_put(slab, bin);

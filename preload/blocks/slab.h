@@ -8,9 +8,8 @@
  *     it, or gives the page back.
  * S2  A full slab is with nobody. Whoever raises its count from 0 has it.
  * S3  Bits are set before they are counted, so the count can always be taken.
- *
- * A thin slab has had free objects purged, and their marks with them. Its kind
- * makes free() look at the bits instead.
+ * S4  Every free object below the bound in the page's label is marked. Those
+ *     that are new or purged are not, and there free() looks at the bits.
  */
 #ifndef PRELOAD_SLAB_H
 #define PRELOAD_SLAB_H
@@ -18,19 +17,8 @@
 #include "bins.h"
 #include "marks.h"
 
-/* Above the count in a slab's state: its bin, and that it has never been half
- * full. */
-#define SLAB_BIN_SHIFT 40
+/* Above the count in a slab's state: it has never been half full. */
 #define SLAB_YOUNG ((uint64_t)1 << 32)
-
-/* The bin of the slab at @address, whose page has @kind. NO_BIN if no slab. */
-static inline size_t slab_bin(uintptr_t address, size_t kind)
-{
-	if (kind == KIND_THIN_SLAB)
-		return (size_t)(peek(map_page(address)->slab_state) >>
-				SLAB_BIN_SHIFT);
-	return bin_has_slabs(kind) ? kind : NO_BIN;
-}
 
 /*
  * Takes the lowest slab of @bin that has free objects, or else a new one. 0 if

@@ -15,11 +15,9 @@ size_t swept_peak;
 
 static bool page_purge(uintptr_t page, size_t kind)
 {
-	size_t bin = slab_bin(page, kind);
-
 	if (kind == KIND_AREA)
 		return area_purge(page, 0);
-	return bin_has_slabs(bin) && slab_purge(page, bin);
+	return bin_has_slabs(kind) && slab_purge(page, kind);
 }
 
 static bool may_purge(void)
@@ -71,12 +69,10 @@ static void block_count_free(struct block *block, void *total)
 
 static void page_count_free(uintptr_t page, size_t kind, void *total)
 {
-	size_t bin = slab_bin(page, kind);
-
 	if (kind == KIND_AREA)
 		area_walk(page, block_count_free, total);
-	else if (bin_has_slabs(bin))
-		*(size_t *)total += slab_free_count(page) * bin_size(bin);
+	else if (bin_has_slabs(kind))
+		*(size_t *)total += slab_free_count(page) * bin_size(kind);
 }
 
 size_t sweep_free_bytes(void)

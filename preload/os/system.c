@@ -203,6 +203,16 @@ bool system_purge(struct range range)
 	return true;
 }
 
+bool system_unprotect(struct range range)
+{
+	int saved_errno = errno;
+	bool done = !mprotect((void *)range.start, range_size(range),
+			      PROT_READ | PROT_WRITE);
+
+	errno = saved_errno;
+	return done;
+}
+
 void system_advise_huge(struct range range, bool wanted)
 {
 	advise(range, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);

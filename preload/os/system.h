@@ -46,6 +46,8 @@ bool system_unmap_blocks(struct range range);
  */
 bool system_purge(struct range range);
 
+bool system_unprotect(struct range range);
+
 #define HUGE_PAGE (2 * MIB)
 
 /* Whether a forked child gets the contents of @range, or zeros. */

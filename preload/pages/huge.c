@@ -10,8 +10,9 @@
 /* Half a huge page lies unused on average, which a smaller heap would feel. */
 #define HEAP_LEAST (16 * MIB)
 
-/* Small blocks get no huge page while this much of larger ones is recent. */
-#define DEBT_MOST ((ptrdiff_t)MIB)
+/* Small blocks get no huge page just after larger ones, which would land in it.
+ */
+#define DEBT_MOST MIB
 
 /* Freed blocks are looked at only when their pages are likely to be purged. */
 #define RETAINED_LEAST (16 * MIB)
@@ -23,11 +24,14 @@
 #define PAUSE_MOST 1024
 
 /*
- * A large block may be used sparsely, so it gets huge pages only on credit: the
- * bytes of such blocks that were found in use when they were freed. Without any
- * it runs up a debt, as it could land in a huge page made for small blocks.
+ * A larger block may be used sparsely, so it gets huge pages only on credit:
+ * the bytes of such blocks that were found full when they were freed. Each
+ * power of two has its own account, and all mappings have the last.
  */
-static ptrdiff_t credit;
+#define ACCOUNTS 27
+
+static size_t credits[ACCOUNTS];
+static size_t debt;
 
 /* After a slow fault so many chances are passed over, twice as many each time.
  */
@@ -39,42 +43,46 @@ static bool is_wanted(void)
 	       !settings_keep_all() && settings_are_known();
 }
 
-/* Credit never makes more resident than has been before. */
-static void credit_add(ptrdiff_t bytes)
+static size_t *account(size_t size)
 {
-	ptrdiff_t most = (ptrdiff_t)excess(peek(page_usage.peak_held),
-					   peek(page_usage.held)) +
-			 (bytes > 0 ? bytes : 0);
+	return &credits[min_size(highest_bit(size - 1), ACCOUNTS - 2)];
+}
 
-	bytes += peek(credit);
-	poke(credit, bytes < -DEBT_MOST ? -DEBT_MOST :
-		     bytes > most	? most :
-					  bytes);
+/* Returns whether there was @enough. */
+static bool spend(size_t *credit, size_t bytes, size_t enough)
+{
+	size_t before = peek(*credit);
+
+	if (before)
+		poke(*credit, excess(before, bytes));
+	return before >= enough;
+}
+
+void huge_forget(void)
+{
+	for (size_t i = 0; i < ACCOUNTS; i++)
+		poke(credits[i], 0);
 }
 
 /* One look for every BYTES_PER_SAMPLE, but only so many in one block. */
 void huge_note_freed(const char *block, size_t size)
 {
-	size_t retained = peek(page_usage.retained);
+	size_t retained = peek(page_usage.retained), *credit = account(size);
 	size_t random = seal_mix((uintptr_t)block, retained);
-	size_t samples =
-		min_size((size + random % BYTES_PER_SAMPLE) / BYTES_PER_SAMPLE,
-			 SAMPLES_MOST);
-	ptrdiff_t sum = 0;
+	size_t samples = (size + random % BYTES_PER_SAMPLE) / BYTES_PER_SAMPLE;
+	size_t most =
+		size + excess(peek(page_usage.peak_used), page_usage_now());
 
 	if (!samples || retained + size < RETAINED_LEAST || !is_wanted())
 		return;
-	for (size_t i = 0; i < samples; i++) {
+	for (size_t i = 0; i < min_size(samples, SAMPLES_MOST); i++) {
 		random = seal_mix(random, i);
-		sum += is_zeros(block + random % (size - 2 * ZEROS_STEP) +
-				ZEROS_STEP) ?
-			       -4 :
-			       1;
+		if (is_zeros(block + random % (size - 2 * ZEROS_STEP) +
+			     ZEROS_STEP))
+			most = 0;
 	}
-	credit_add(sum < 0 ? -(ptrdiff_t)size :
-			     2 * sum *
-				     (ptrdiff_t)max_size(size / samples,
-							 BYTES_PER_SAMPLE));
+	poke(*credit,
+	     min_size(peek(*credit) + max_size(size, BYTES_PER_SAMPLE), most));
 }
 
 static uint64_t is_fresh(const struct row *row)
@@ -100,16 +108,21 @@ static bool huge_fault(uintptr_t start)
 
 void huge_prepare(struct range run, size_t size, bool zeroed)
 {
-	ptrdiff_t bytes = (ptrdiff_t)range_size(run), before = peek(credit);
+	size_t bytes = range_size(run);
 	bool dense = size <= DENSE_BLOCK_MAX;
 
-	if (peek(page_usage.peak_held) < HEAP_LEAST || !is_wanted() ||
-	    !page_passes(run.end - PAGE_BYTES, is_clean))
+	if (peek(page_usage.peak_held) < HEAP_LEAST || !is_wanted())
 		return;
-	if (!dense || before < 0)
-		credit_add(dense ? bytes / 2 : -bytes);
-	if (dense ? before < 0 : zeroed || before < bytes)
+	if (!dense)
+		dense = spend(account(size), bytes, bytes) && !zeroed;
+	else if (spend(&debt, bytes / 2, 1))
 		return;
+	if (!page_passes(run.end - PAGE_BYTES, is_clean))
+		return;
+	if (!dense) {
+		poke(debt, min_size(peek(debt) + bytes, DEBT_MOST));
+		return;
+	}
 	for (uintptr_t at = round_up(run.start, HUGE_PAGE); at < run.end;
 	     at += HUGE_PAGE) {
 		size_t beyond = excess(at + HUGE_PAGE, run.end);
@@ -120,14 +133,14 @@ void huge_prepare(struct range run, size_t size, bool zeroed)
 	}
 }
 
-/* Too large to fault in ahead. The advice stays, and goes with the mapping. */
-void huge_prepare_mapping(struct range mapping)
+/* Too large to fault in ahead, so the advice stays while the block does. */
+bool huge_prepare_mapping(struct range mapping, bool zeroed)
 {
-	ptrdiff_t bytes = (ptrdiff_t)range_size(mapping);
+	size_t bytes = range_size(mapping);
 
-	if (!is_wanted() || peek(credit) < bytes / 2)
-		return;
-	credit_add(-bytes / 2);
+	if (!spend(account(bytes), bytes, bytes / 2) || zeroed || !is_wanted())
+		return false;
 	system_advise_huge(mapping,
 			   huge_fault(round_up(mapping.start, HUGE_PAGE)));
+	return true;
 }

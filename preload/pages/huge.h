@@ -26,8 +26,12 @@ static inline bool is_zeros(const char *start)
  */
 void huge_prepare(struct range run, size_t size, bool zeroed);
 
-/* Likewise for a block that has a mapping of its own. */
-void huge_prepare_mapping(struct range mapping);
+/* Likewise for a block that has a mapping of its own. True if it gave advice.
+ */
+bool huge_prepare_mapping(struct range mapping, bool zeroed);
+
+/* Forgets how blocks have been used. */
+void huge_forget(void);
 
 /* A larger block is being freed. Its contents show how such blocks are used. */
 void huge_note_freed(const char *block, size_t size);

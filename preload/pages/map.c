@@ -163,6 +163,20 @@ void map_visit_records(struct range range, void (*visit)(struct range records))
 	}
 }
 
+void map_purge_records(struct range range)
+{
+	for (; range_size(range); range.start = in_first_leaf(range).end) {
+		const struct leaf *leaf = map_known_leaf(range.start);
+		struct range bits = system_pages_within(between(
+			leaf->objects + leaf_page(range.start),
+			leaf->objects +
+				leaf_page(in_first_leaf(range).end - 1) + 1));
+
+		if (range_size(bits))
+			system_purge(bits);
+	}
+}
+
 void map_visit_kinds(void (*visit)(uintptr_t page, size_t kind, void *context),
 		     void *context)
 {
@@ -172,7 +186,7 @@ void map_visit_kinds(void (*visit)(uintptr_t page, size_t kind, void *context),
 		for (size_t page = 0; page < REGION_PAGES; page++) {
 			const struct leaf *leaf = region_leaf(region, page);
 			uintptr_t address = region_address(region, page);
-			size_t kind = leaf ? leaf_kind(leaf, address) : 0;
+			size_t kind = leaf ? map_kind(address) : 0;
 
 			if (kind)
 				visit(address, kind, context);

@@ -47,17 +47,25 @@ struct page {
 	shared_t area_lock;
 	struct block *area_queue;
 	struct {
-		uint64_t size : 55;  /* Of a large block. */
+		uint64_t size : 54;  /* Of a large block. */
 		uint64_t offset : 8; /* Of a mapping within the page, in KiB. */
 		uint64_t grown : 1;  /* It was given room to grow into. */
+		uint64_t advised : 1; /* It has asked for huge pages. */
 	};
+};
+
+/* What free() reads of a page. The layer above gives the members meaning. */
+struct label {
+	uint32_t reciprocal;
+	uint16_t bound;
+	uint8_t kind; /* Of use: 0 if none. */
 };
 
 /* One bit for each object of a slab, at 16 bytes or more each. */
 #define OBJECT_WORDS (PAGE_BYTES / 16 / 64)
 
 struct leaf {
-	uint8_t kinds[LEAF_PAGES]; /* Of use: 0 if none. */
+	struct label labels[LEAF_PAGES];
 	struct row rows[LEAF_ROWS];
 	shared_t summaries[LEAF_ROWS + LEAF_ROWS / 8];
 	shared_t set_rows[SETS];
@@ -134,16 +142,11 @@ static inline size_t leaf_page(uintptr_t address)
 	return region_page(&first_region, address) % LEAF_PAGES;
 }
 
-static inline size_t leaf_kind(const struct leaf *leaf, uintptr_t address)
-{
-	return peek(leaf->kinds[leaf_page(address)]);
-}
-
 static inline size_t map_kind(uintptr_t address)
 {
 	const struct leaf *leaf = map_leaf(address);
 
-	return leaf ? __atomic_load_n(&leaf->kinds[leaf_page(address)],
+	return leaf ? __atomic_load_n(&leaf->labels[leaf_page(address)].kind,
 				      __ATOMIC_ACQUIRE) :
 		      0;
 }
@@ -159,10 +162,15 @@ static inline struct leaf *map_known_leaf(uintptr_t address)
 	return leaf;
 }
 
+static inline struct label *map_label(uintptr_t address)
+{
+	return &map_known_leaf(address)->labels[leaf_page(address)];
+}
+
 static inline void map_set_kind(uintptr_t address, size_t kind)
 {
-	__atomic_store_n(&map_known_leaf(address)->kinds[leaf_page(address)],
-			 (uint8_t)kind, __ATOMIC_RELEASE);
+	__atomic_store_n(&map_label(address)->kind, (uint8_t)kind,
+			 __ATOMIC_RELEASE);
 }
 
 static inline struct page *map_page(uintptr_t address)
@@ -192,6 +200,9 @@ void map_cover_with(uintptr_t address, struct map_spares *spares);
 
 /* Calls @visit for the records that describe @range. */
 void map_visit_records(struct range range, void (*visit)(struct range records));
+
+/* Drops the records of a claimed @range, as far as they fill system pages. */
+void map_purge_records(struct range range);
 
 /* Calls @visit for every page that has a kind. Takes time with the heap. */
 void map_visit_kinds(void (*visit)(uintptr_t page, size_t kind, void *context),

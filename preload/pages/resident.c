@@ -160,19 +160,10 @@ static void make_room(size_t keep, size_t fresh)
 	purge_down_to(max_size(keep, ALLOWANCE_AT_PEAK), fresh);
 }
 
-/* Returns how far below its peak the held memory now is. */
-static inline size_t note_held(size_t size)
-{
-	size_t held = counter_add(&page_usage.held, size);
-
-	raise_peak(&page_usage.peak_held, held);
-	return excess(peek(page_usage.peak_held), held);
-}
-
 /* Below the peak they are spared, or steady churn would keep paying faults. */
 void resident_note_taken(struct range range)
 {
-	size_t size = range_size(range), reused = 0, fresh = 0;
+	size_t size = range_size(range), reused = 0, fresh = 0, held;
 
 	while (range_size(range)) {
 		struct piece piece = piece_cut(&range);
@@ -183,7 +174,11 @@ void resident_note_taken(struct range range)
 	}
 	if (reused)
 		counter_add(&page_usage.retained, -reused);
-	if (!note_held(size) && fresh)
+	held = counter_add(&page_usage.held, size);
+	raise_peak(&page_usage.peak_held, held);
+	raise_peak(&page_usage.peak_used, page_usage_now());
+	if (fresh && (held >= peek(page_usage.peak_held) ||
+		      page_usage_now() >= peek(page_usage.peak_used)))
 		make_room(0, fresh);
 }
 
@@ -205,12 +200,11 @@ void resident_note_freed(struct range range)
 
 void resident_note_mapping(size_t old_size, size_t size)
 {
-	size_t below_peak = note_held(size - old_size);
-
+	counter_add(&page_usage.mappings, size - old_size);
+	raise_peak(&page_usage.peak_used, page_usage_now());
 	if (size > old_size)
-		make_room(below_peak, size - old_size);
-	else
-		resident_trim(old_size - size);
+		make_room(excess(peek(page_usage.peak_held), page_usage_now()),
+			  size - old_size);
 }
 
 /* The allowance falls with what is held, so purging only @freed would lag. */
@@ -255,7 +249,7 @@ bool resident_purge_all(size_t keep)
 
 bool resident_make_way(size_t size)
 {
-	size_t spare = excess(peek(system_usage.mapped), peek(page_usage.held));
+	size_t spare = excess(peek(system_usage.mapped), page_usage_now());
 	size_t missing = round_down(excess(size, spare), SYSTEM_PAGE_MAX);
 	size_t gap = 0;
 

@@ -10,13 +10,21 @@
 
 #include "rows.h"
 
+/* A mapping is often sparse, so it is kept apart, and earns no allowance. */
 struct page_usage {
-	size_t held; /* In taken pages, and in blocks with their own mapping. */
+	size_t held;	 /* In taken pages. */
 	size_t retained; /* In pages that are free, dirty and not pinned. */
+	size_t mappings; /* In blocks that have their own. */
 	size_t peak_held;
+	size_t peak_used; /* Held, and in mappings. */
 };
 
 extern HIDDEN struct page_usage page_usage;
+
+static inline size_t page_usage_now(void)
+{
+	return peek(page_usage.held) + peek(page_usage.mappings);
+}
 
 /* The caller has claimed @range for use. */
 void resident_note_taken(struct range range);

@@ -30,7 +30,7 @@ static void extent_include(uintptr_t address)
 }
 
 /* Racing callers may open the same pages, and each page is freed by one. */
-static bool range_open(struct range range)
+static bool range_open(struct range range, bool mapped)
 {
 	if (!map_cover(range))
 		return false;
@@ -44,6 +44,8 @@ static bool range_open(struct range range)
 			open = shared_load(&piece.row->open);
 		} while (!shared_swap(&piece.row->open, open,
 				      open | piece.mask));
+		if (mapped)
+			shared_set(&piece.row->mapped, piece.mask & ~open);
 		shared_set(&piece.row->free, piece.mask & ~open);
 	}
 	bitmap_publish(range);
@@ -51,25 +53,36 @@ static bool range_open(struct range range)
 	return true;
 }
 
-/* The records are made while the place is held, or they might land in it. */
-static bool open_where_offered(size_t size)
+static uint64_t is_closed(const struct row *row)
 {
-	uintptr_t start = (uintptr_t)system_map_blocks(size, SYSTEM_PAGE_MAX);
-	bool covered = start && map_cover(range_at(start, size));
-
-	if (!start || !system_unmap_blocks(range_at(start, size)) || !covered)
-		return false;
-	poke(scattered, true);
-	return range_open(range_at(start, size));
+	return ~is_open(row);
 }
 
-/* Twice the size, since a run cannot cross from one region into the next. */
+/*
+ * The mapping is kept, as the kernel may not give the same place again. But
+ * pages that are open already may be another thread's, who expects to map them.
+ */
+static bool open_where_offered(size_t size)
+{
+	struct range range = range_at(
+		(uintptr_t)system_map_blocks(size, SYSTEM_PAGE_MAX), size);
+	bool covered = range.start && map_cover(range);
+	bool kept =
+		covered && stretch_after(range.start, size, is_closed) == size;
+
+	if (!range.start || (!kept && !system_unmap_blocks(range)) || !covered)
+		return false;
+	poke(scattered, true);
+	if (kept && settings_keep_all())
+		map_visit_records(range, system_touch);
+	return range_open(range, kept);
+}
+
 static bool open_anywhere(size_t size)
 {
-	size_t roomy = max_size(2 * min_size(size, BLOCK_LIMIT / 2),
-				peek(system_usage.mapped) / STEP_SHARE);
+	size_t roomy = max_size(size, peek(system_usage.mapped) / STEP_SHARE);
 
-	return open_where_offered(round_up(max_size(roomy, size), ROW_BYTES)) ||
+	return open_where_offered(round_up(roomy, STEP_MIN)) ||
 	       open_where_offered(round_up(size, SYSTEM_PAGE_MAX));
 }
 
@@ -91,7 +104,8 @@ bool space_open(size_t size)
 	if (size > LEAF_BYTES && !system_probe(start, size))
 		return false;
 	return range_open(
-		range_at(start, round_up(max_size(size, 1), LEAF_BYTES)));
+		range_at(start, round_up(max_size(size, 1), LEAF_BYTES)),
+		false);
 }
 
 /* If the page before is unmapped, another thread is mapping a step already. */
@@ -184,8 +198,10 @@ bool space_unmap(struct range range)
 
 		shared_clear(&piece.row->mapped, piece.mask);
 	}
-	if (system_unmap_blocks(range))
+	if (system_unmap_blocks(range)) {
+		map_purge_records(range);
 		return true;
+	}
 	while (range_size(range)) {
 		struct piece piece = piece_cut(&range);
 

@@ -105,13 +105,11 @@ struct cache *cache_create(void)
 				   .zeroed = true };
 	struct cache *cache = area_alloc(&request, NO_BIN, NULL);
 
-	for (size_t index = 1; cache && index < SLAB_BINS; index++) {
+	for (size_t index = 1; cache && index < SMALL_BINS; index++) {
 		struct bin *bin = &cache->bins[index];
 
-		bin->divisor = bin_shapes[index].divisor;
-		if (bin_is_small(index))
-			bin->least = bin->size = bin->wanted =
-				(uint16_t)bin_size(index);
+		bin->least = bin->size = bin->wanted =
+			(uint16_t)bin_size(index);
 	}
 	return cache;
 }

@@ -14,11 +14,9 @@
 
 struct bin {
 	struct object *first;
-	struct divisor
-		divisor; /* If the bin has no slabs, no pointer passes. */
-	int32_t room;	 /* Blocks that it will still take, if above 0. */
-	uint16_t size;	 /* Every block in it holds this much. */
-	uint16_t least;	 /* The smallest area block that it takes. */
+	int32_t room;	/* Blocks that it will still take, if above 0. */
+	uint16_t size;	/* Every block in it holds this much. */
+	uint16_t least; /* The smallest area block that it takes. */
 
 	uint16_t capacity;
 	uint16_t wanted;     /* The size, from when it is next empty. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One mistake a function. misuse.txt says what must become of each. */
+#include <malloc.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <unistd.h>
@@ -90,6 +91,28 @@ static void double_free_uncached(void)
 	for (int i = 0; i < COUNT; i += 2)
 		give(blocks[i]);
 	give(victim(blocks[COUNT / 2]));
+}
+
+/* Its page goes back to the system, and becomes a slab of the same size. */
+static void double_free_trimmed(void)
+{
+	enum {
+		COUNT = 20000
+	};
+	static char *blocks[COUNT];
+	char *last = NULL;
+
+	for (int i = 0; i < COUNT; i++)
+		blocks[i] = take(SMALL);
+	for (int i = 0; i < COUNT; i++)
+		give(blocks[i]);
+	malloc_trim(0);
+	for (int i = 0; i < 20; i++)
+		last = take(SMALL);
+	for (int i = 0; i + 100 < COUNT; i++) {
+		if (blocks[i] == last)
+			give(victim(blocks[i + 100]));
+	}
 }
 
 static void realloc_after_free(void)
@@ -259,6 +282,7 @@ const struct fault_case cases[] = {
 	{ "double-free-merged", double_free_merged },
 	{ "double-free-thread", double_free_thread },
 	{ "double-free-uncached", double_free_uncached },
+	{ "double-free-trimmed", double_free_trimmed },
 	{ "realloc-after-free", realloc_after_free },
 	{ "interior-small", interior_small },
 	{ "interior-large", interior_large },

@@ -172,6 +172,17 @@ CASE(memory_falls_when_a_huge_block_is_freed_last)
 	expect_le(resident() - before, RETAINED + 4 * MIB);
 }
 
+CASE(an_untouched_table_does_not_raise_what_stays)
+{
+	long long before = resident();
+	struct batch batch;
+
+	expect(calloc(512, MIB));
+	batch = batch_take(128, MIB);
+	batch_shrink(&batch, 0);
+	expect_le(resident() - before, RETAINED + 4 * MIB);
+}
+
 /* Each survivor keeps its area from going back whole. */
 CASE(memory_falls_around_small_survivors)
 {

@@ -15,6 +15,8 @@ static struct {
 
 static bool dontneed_is_ignored;
 
+bool ignores_hints;
+
 unsigned int calls_made(enum memory_call call)
 {
 	return calls[call].made;
@@ -64,7 +66,8 @@ void *mmap(void *address, size_t size, int protection, int flags, int file,
 {
 	if (is_refused(MMAP))
 		return MAP_FAILED;
-	return mmap64(address, size, protection, flags, file, offset);
+	return mmap64(ignores_hints ? NULL : address, size, protection, flags,
+		      file, offset);
 }
 
 int munmap(void *address, size_t size)

@@ -16,6 +16,9 @@ enum memory_call {
 	MEMORY_CALLS
 };
 
+/* As kernels do that place every mapping at random. */
+extern bool ignores_hints;
+
 unsigned int calls_made(enum memory_call call);
 unsigned int all_calls_made(void);
 

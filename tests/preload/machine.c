@@ -203,3 +203,24 @@ CASE(a_vast_heap_gives_its_address_space_back, .not_emulated = SPACE_OF_QEMU)
 			free(blocks[i]);
 	expect_le(status_bytes("VmSize") - before, 8LL * GIB);
 }
+
+CASE(blocks_cut_far_down_leave_no_mapping_behind, .not_emulated = SPACE_OF_QEMU)
+{
+	long long before = status_bytes("VmSize");
+	unsigned int mappings = count_mappings();
+
+	for (int i = 0; i < 200; i++) {
+		expect(realloc(malloc(64 * MIB), 100 * KIB));
+		expect(realloc(realloc(malloc(1000), 2 * MIB), 70 * KIB));
+	}
+	expect_le(status_bytes("VmSize") - before, 48 * MIB);
+	expect_le(count_mappings(), mappings + 20);
+}
+
+CASE(a_huge_block_may_be_freed_while_protected, .like_glibc = true)
+{
+	char *block = valloc(64 * MIB);
+
+	expect(block && !mprotect(block + MIB, 63 * MIB, PROT_NONE));
+	free(block);
+}

@@ -5,6 +5,7 @@
 
 #include "../random.h"
 #include "blocks.h"
+#include "kernel.h"
 #include "process.h"
 #include "validator.h"
 
@@ -266,6 +267,17 @@ CASE(a_crowded_address_space_is_shared_with_the_program,
 	expect_le(100, foreign.count);
 	for (size_t i = 0; i < foreign.count; i++)
 		expect(is_painted(foreign.pages[i], page_size(), SIZE_MAX, 7));
+}
+
+static void ignore_hints(void)
+{
+	ignores_hints = true;
+}
+
+CASE(random_calls_match_a_model_wherever_the_kernel_maps, .early = ignore_hints,
+     .settings = { "", RESERVE(256M) })
+{
+	run_model(NULL);
 }
 
 CASE(the_validator_notices_damage)

@@ -122,6 +122,14 @@ static void check_slab(uintptr_t slab, size_t bin)
 		free += bytes_of(map_leaf(slab)
 					 ->objects[leaf_page(slab)][word]) /
 			PAGE_BYTES;
+	for (size_t number = 0; number < objects; number++) {
+		struct object *object = (void *)(slab + number * bin_size(bin));
+
+		demand(bound_for(bin, number) >= map_label(slab)->bound ||
+			       !slab_has_free(bin, object) ||
+			       object_is_marked(object),
+		       "S4: a free object below the bound is marked");
+	}
 	demand(free == slab_free_count(slab), "S3: the count matches the bits");
 	demand(free || !is_in_set(bin, slab), "S2: a full slab is in no set");
 	demand(free < objects || !is_in_set(bin, slab),
@@ -194,8 +202,8 @@ static void check_page(uintptr_t page, size_t kind, void *unused)
 		demand(kind == KIND_AREA, "every page of an area says so");
 	} else if (kind == KIND_AREA) {
 		check_area(page);
-	} else if (slab_bin(page, kind)) {
-		check_slab(page, slab_bin(page, kind));
+	} else if (bin_has_slabs(kind)) {
+		check_slab(page, kind);
 	} else if (kind == KIND_RUN) {
 		check_run(page, large_size(page));
 	} else if (kind == KIND_MAPPING) {
@@ -208,7 +216,7 @@ static void check_sets(void)
 	for (size_t bin = 1; bin < SLAB_BINS; bin++) {
 		for (uintptr_t page = 0; (page = set_next(bin, page));
 		     page += PAGE_BYTES)
-			demand(slab_bin(page, map_kind(page)) == bin,
+			demand(map_kind(page) == bin,
 			       "S1: a bin's set holds only its slabs");
 	}
 }
@@ -243,8 +251,8 @@ EXPORT const char *tlsf_preload_validate(void)
 	for (size_t bin = 1; bin < BINS; bin++)
 		check_bin(thread_bin(bin));
 	demand(tally.held == tally.taken, "every taken page is in use");
-	demand(tally.held + tally.mappings == page_usage.held &&
-		       tally.mappings == mapping_usage.bytes,
+	demand(tally.held == page_usage.held &&
+		       tally.mappings == page_usage.mappings,
 	       "the held bytes are counted");
 	demand(tally.mapped + tally.mappings == system_usage.mapped,
 	       "the mapped bytes are counted");
