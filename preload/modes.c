@@ -1,12 +1,23 @@
 // SPDX-License-Identifier: MIT
 /* The constructor: reads the settings, and starts the modes they ask for. */
 #include <errno.h>
+#include <malloc.h>
 
 #include "checked.h"
 #include "os/settings.h"
 #include "reserve.h"
 #include "start.h"
 #include "stats.h"
+
+/*
+ * A program may hold two copies of us, one linked in and one preloaded. This
+ * call changes nothing, but it starts the copy that the program's calls reach.
+ */
+static bool start_if_in_use(void)
+{
+	mallopt(0, 0);
+	return peek(secret);
+}
 
 /*
  * Other libraries' constructors may have allocated already, without a cache.
@@ -18,8 +29,8 @@ __attribute__((constructor(101))) static void modes_start(void)
 
 	settings_read();
 	settings_say_ignored();
-	if (settings.stats || settings.reserve_wanted)
-		start_if_needed();
+	if ((settings.stats || settings.reserve_wanted) && !start_if_in_use())
+		settings = (struct settings){ .known = true };
 	reserve_start();
 	if (settings.reserve)
 		reserve_watch_forks();
