@@ -14,6 +14,17 @@ AC_PROG_AWK
 AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([pic-only])
+AM_CONDITIONAL([STATIC], [test "$enable_static" = yes])
+
+# The compiler knows which objcopy reads its objects. LLVM's reads any target's,
+# and only Clang answers with a path to it.
+AC_ARG_VAR([OBJCOPY], [objcopy for the host, to make the static malloc])
+AC_MSG_CHECKING([for objcopy])
+AS_IF([test -z "$OBJCOPY"], [
+	OBJCOPY=`$CC $CFLAGS -print-prog-name=llvm-objcopy`
+	AS_CASE([$OBJCOPY], [/*], [],
+		[OBJCOPY=`$CC $CFLAGS -print-prog-name=objcopy`])])
+AC_MSG_RESULT([$OBJCOPY])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

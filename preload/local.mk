@@ -92,14 +92,19 @@ preload_liballocator_la_SOURCES = \
 preload_flags = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) -fno-builtin
 preload_liballocator_la_CFLAGS = $(preload_flags)
 
-lib_LTLIBRARIES += preload/libtlsf-preload.la
-preload_libtlsf_preload_la_SOURCES =
-preload_libtlsf_preload_la_LIBADD = preload/liballocator.la
-preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version -shared \
+# modes.c asks whose mallopt() is in use, so not even -Bsymbolic may bind it.
+preload_link_flags = -shared -Wl,--export-dynamic-symbol=mallopt \
 	-Wl,--version-script=$(srcdir)/preload/preload.sym \
 	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,noseparate-code \
 	-Wl,--sort-section=name
+
+lib_LTLIBRARIES += preload/libtlsf-preload.la
+preload_libtlsf_preload_la_SOURCES =
+preload_libtlsf_preload_la_LIBADD = preload/liballocator.la
+preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version \
+	$(preload_link_flags)
 EXTRA_preload_libtlsf_preload_la_DEPENDENCIES = preload/preload.sym
 EXTRA_DIST += preload/preload.sym
-tlsfinclude_HEADERS += lib/tlsf/malloc.h
 dist_man_MANS += man/tlsf-preload.7
+
+include preload/linked.mk

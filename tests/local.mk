@@ -11,7 +11,7 @@ AM_TESTS_ENVIRONMENT = \
 	       CC='$(CC)' CXX='$(CXX)' MAKE='$(MAKE)';
 
 noinst_HEADERS += tests/random.h tests/tap.h
-EXTRA_DIST += tests/tap.sh
+EXTRA_DIST += tests/prefix.sh tests/tap.sh
 
 include tests/bound/local.mk
 include tests/compare/local.mk
@@ -19,6 +19,7 @@ include tests/coverage/local.mk
 include tests/debug/local.mk
 include tests/firmware/local.mk
 include tests/fuzz/local.mk
+include tests/linked/local.mk
 include tests/pool/local.mk
 include tests/preload/local.mk
 include tests/programs/local.mk

@@ -8,10 +8,12 @@ tlsfinclude_HEADERS += lib/tlsf/allocator.hpp
 package_files = \
 	cmake/tlsf/tlsf-config-version.cmake \
 	cmake/tlsf/tlsf-config.cmake \
+	pkgconfig/tlsf-malloc.pc \
 	pkgconfig/tlsf.pc
 EXTRA_DIST += \
 	lib/packaging/tlsf-config-version.cmake.in \
 	lib/packaging/tlsf-config.cmake.in \
+	lib/packaging/tlsf-malloc.pc.in \
 	lib/packaging/tlsf.pc.in
 
 .PHONY: install-package-files uninstall-package-files
@@ -32,6 +34,8 @@ uninstall-local: uninstall-package-files
 uninstall-package-files:
 	for file in $(package_files); do rm -f "$(DESTDIR)$(libdir)/$$file"; done
 
+include lib/packaging/malloc.mk
+
 # ld.so finds a library in /usr/local/lib only through its cache, and libtool
 # leaves that stale: LD_PRELOAD=libtlsf-preload.so would quietly run on glibc.
 LDCONFIG = /sbin/ldconfig
@@ -45,7 +49,7 @@ refresh_loader_cache = \
 			"programs find the libraries in $(libdir)." >&2; \
 	done
 
-install-exec-hook:
+install-exec-hook: install-malloc-scripts
 	@$(refresh_loader_cache)
 
 uninstall-hook:

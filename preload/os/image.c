@@ -1,13 +1,35 @@
 // SPDX-License-Identifier: MIT
-/* Reads the program headers of the file that the allocator is in. */
+/*
+ * Finds the allocator's code and data. A shared library is all ours, and its
+ * program headers describe it. In a static link they would describe the whole
+ * program, whose data may be huge or protected, so ../static.ld marks our part.
+ */
 #include "image.h"
 
 #include <link.h>
 
 extern HIDDEN const ElfW(Ehdr) __ehdr_start;
 
-void image_visit(void (*writable)(struct range range),
-		 void (*constant)(struct range range))
+/* Null in a shared library. */
+#define MARK extern HIDDEN __attribute__((weak)) const char
+
+MARK image_text[], image_text_end[];
+MARK image_rodata[], image_rodata_end[];
+MARK image_relro[], image_relro_end[];
+MARK image_data[], image_data_end[];
+MARK image_bss[], image_bss_end[];
+
+static void visit_between(const char *start, const char *end,
+			  void (*visit)(struct range range))
+{
+	struct range range = { (uintptr_t)start, (uintptr_t)end };
+
+	if (visit && range_size(range))
+		visit(range);
+}
+
+static void visit_segments(void (*writable)(struct range range),
+			   void (*constant)(struct range range))
 {
 	uintptr_t base = (uintptr_t)&__ehdr_start;
 	const ElfW(Phdr) *segments =
@@ -33,4 +55,18 @@ void image_visit(void (*writable)(struct range range),
 		if (split < end)
 			writable((struct range){ split, end });
 	}
+}
+
+void image_visit(void (*writable)(struct range range),
+		 void (*constant)(struct range range))
+{
+	if (!image_text) {
+		visit_segments(writable, constant);
+		return;
+	}
+	visit_between(image_text, image_text_end, constant);
+	visit_between(image_rodata, image_rodata_end, constant);
+	visit_between(image_relro, image_relro_end, constant);
+	visit_between(image_data, image_data_end, writable);
+	visit_between(image_bss, image_bss_end, writable);
 }

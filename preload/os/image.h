@@ -5,7 +5,7 @@
 
 #include "base.h"
 
-/* Visits the segments of the file that we are in. @constant may be NULL. */
+/* Visits ours only, never the program's. @constant may be NULL. */
 void image_visit(void (*writable)(struct range range),
 		 void (*constant)(struct range range));
 

@@ -1,40 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # Installs under a fresh prefix, and uses only what is there, as a user would.
-# shellcheck source=../tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
-
-prefix=$scratch/prefix
-libdir=$prefix/lib
-mandir=$prefix/share/man
-read -ra cc <<<"$CC"
-read -ra cxx <<<"$CXX"
-strict=(-Wall -Wextra -pedantic -Werror "-I$prefix/include")
-
-unset MAKEFLAGS MAKELEVEL
-export LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libdir/pkgconfig
-PATH=$prefix/bin:$PATH
-cd "$scratch" || exit
-
-# The loader's cache is a private one, for a loader that searches $libdir.
-echo "$libdir" >ld.so.conf
-ldconfig="/sbin/ldconfig -X -f $scratch/ld.so.conf -C $scratch/ld.so.cache"
-
-# Every folder is named, in case configure was given some of them.
-run_make() {
-	"$MAKE" -s -C "$top_builddir" "$1" DESTDIR= prefix="$prefix" \
-		exec_prefix="$prefix" bindir="$prefix/bin" libdir="$libdir" \
-		includedir="$prefix/include" mandir="$mandir" LDCONFIG="$ldconfig"
-}
-
-# check_with PROGRAM NAME COMMAND...
-check_with() {
-	if command -v "$1" >/dev/null; then
-		check "${@:2}"
-	else
-		skip "$2" "no $1"
-	fi
-}
+# shellcheck source=../prefix.sh
+. "${top_srcdir:?}/tests/prefix.sh"
 
 is_cached() {
 	$ldconfig -p | grep -F "$1 (" | grep -F "=> $libdir/"
@@ -42,7 +10,9 @@ is_cached() {
 
 stands_alone() {
 	! grep -rIF -e "$top_builddir/" -e "$top_srcdir/" "$prefix" &&
-		! readelf -d "$libdir"/*.so "$prefix"/bin/* | grep -F "$top_builddir/"
+		readelf -d "$libdir"/{*.so.0,*-preload.so} "$prefix"/bin/* \
+			>dynamic &&
+		! grep -F "$top_builddir/" dynamic
 }
 
 exported() {
@@ -122,7 +92,8 @@ preloads_by_name() {
 all_have_pages() {
 	local name
 
-	for name in $(exported) tlsf::allocator tlsf::memory_resource; do
+	for name in $(exported) tlsf::allocator tlsf::memory_resource \
+		tlsf_{reserve,usage,set_breach_hook,settings}; do
 		test -s "$mandir/man3/$name.3" || echo "no page for $name"
 	done | diff /dev/null -
 }
@@ -137,17 +108,18 @@ example() {
 		/^\.SH/ { inside = /EXAMPLES/ }
 		/^\.EE/ { copying = 0 }
 		copying { print }
-		/^\.EX/ && inside { copying = ++seen == wanted }' "$1" |
-		sed 's/\\-/-/g; s/\\&//g; s/\\\[aq]/'"'"'/g; s/\\e/\\/g'
+		/^\.EX/ && inside { copying = ++seen == wanted }' "$1" | unescape
 }
 
 # The first display is a program, and the second is what it prints.
 example_works() {
-	local compiler=("${cc[@]}" -xc)
+	local compiler=("${cc[@]}" -xc) library=tlsf
 
+	! example "$1" 1 | grep -q '<tlsf/malloc\.h>' || library=tlsf-malloc
 	! example "$1" 1 | grep -q '\.hpp>' || compiler=("${cxx[@]}" -std=c++17 -xc++)
 	example "$1" 1 |
-		"${compiler[@]}" "${strict[@]}" - -L"$libdir" -ltlsf -pthread -o example &&
+		"${compiler[@]}" "${strict[@]}" - -L"$libdir" -l$library \
+			-pthread -o example &&
 		./example >printed && example "$1" 2 | diff - printed
 }
 
@@ -158,6 +130,7 @@ uninstalls() {
 
 check 'make install' run_make install
 check "the loader's cache has the library" is_cached libtlsf.so.0
+check "and libtlsf-malloc" is_cached libtlsf-malloc.so.0
 check 'nothing refers to the checkout' stands_alone
 check 'the exported names are those of the headers' exports_match_headers
 check '<tlsf.h> and -ltlsf' with_header tlsf.h
