@@ -127,7 +127,8 @@ static void *mapping_grow(uintptr_t start, size_t old_size, size_t size)
 		return NULL;
 	}
 	mapping_count(old_size, size);
-	map_page(moved)->advised = false;
+	map_page(moved)->advised =
+		huge_prepare_growth(range_at(moved, size), old_size);
 	return large_record(moved, size, KIND_MAPPING, true);
 }
 
@@ -227,6 +228,10 @@ void large_copy(char *to, const char *from, size_t size)
 {
 	size_t done = 0;
 
+	if (map_kind((uintptr_t)to) == KIND_RUN)
+		huge_prepare_copy(
+			range_at((uintptr_t)to, round_down(size, PAGE_BYTES)),
+			from);
 	for (size_t at = 0; at + ZEROS_STEP <= size; at += ZEROS_STEP) {
 		if (!is_zeros(from + at) || !is_zeros(to + at))
 			continue;

@@ -8,7 +8,7 @@
 #include "resident.h"
 
 /* Half a huge page lies unused on average, which a smaller heap would feel. */
-#define HEAP_LEAST (16 * MIB)
+#define HEAP_LEAST (8 * MIB)
 
 /* Small blocks get no huge page just after larger ones, which would land in it.
  */
@@ -64,6 +64,19 @@ void huge_forget(void)
 		poke(credits[i], 0);
 }
 
+static bool looks_full(const char *block, size_t size, size_t samples)
+{
+	size_t random = (uintptr_t)block + peek(page_usage.retained);
+
+	for (samples = min_size(samples, SAMPLES_MOST); samples; samples--) {
+		random = seal_mix(random, samples);
+		if (is_zeros(block + random % (size - 2 * ZEROS_STEP) +
+			     ZEROS_STEP))
+			return false;
+	}
+	return true;
+}
+
 /* One look for every BYTES_PER_SAMPLE, but only so many in one block. */
 void huge_note_freed(const char *block, size_t size)
 {
@@ -75,12 +88,8 @@ void huge_note_freed(const char *block, size_t size)
 
 	if (!samples || retained + size < RETAINED_LEAST || !is_wanted())
 		return;
-	for (size_t i = 0; i < min_size(samples, SAMPLES_MOST); i++) {
-		random = seal_mix(random, i);
-		if (is_zeros(block + random % (size - 2 * ZEROS_STEP) +
-			     ZEROS_STEP))
-			most = 0;
-	}
+	if (!looks_full(block, size, samples))
+		most = 0;
 	poke(*credit,
 	     min_size(peek(*credit) + max_size(size, BYTES_PER_SAMPLE), most));
 }
@@ -143,4 +152,26 @@ bool huge_prepare_mapping(struct range mapping, bool zeroed)
 	system_advise_huge(mapping,
 			   huge_fault(round_up(mapping.start, HUGE_PAGE)));
 	return true;
+}
+
+/* The copy will touch every page, if the block is full. */
+void huge_prepare_copy(struct range run, const char *block)
+{
+	if (range_size(run) >= HUGE_PAGE &&
+	    looks_full(block, range_size(run), SAMPLES_MOST))
+		huge_prepare(run, 0, false);
+}
+
+/* A full block that at most doubles is likely to be filled further. */
+bool huge_prepare_growth(struct range mapping, size_t old_size)
+{
+	uintptr_t next = round_up(mapping.start + old_size, HUGE_PAGE);
+	bool wanted = old_size >= HEAP_LEAST &&
+		      range_size(mapping) <= 2 * old_size &&
+		      next + HUGE_PAGE <= mapping.end && is_wanted() &&
+		      looks_full((char *)mapping.start, old_size, SAMPLES_MOST);
+
+	if (wanted)
+		system_advise_huge(mapping, huge_fault(next));
+	return wanted;
 }

@@ -30,6 +30,12 @@ void huge_prepare(struct range run, size_t size, bool zeroed);
  */
 bool huge_prepare_mapping(struct range mapping, bool zeroed);
 
+/* The same for a mapping that has just grown from @old_size. */
+bool huge_prepare_growth(struct range mapping, size_t old_size);
+
+/* @block is about to be copied to fill @run, the start of a new one. */
+void huge_prepare_copy(struct range run, const char *block);
+
 /* Forgets how blocks have been used. */
 void huge_forget(void);
 

@@ -6,7 +6,7 @@
 #include "bitmap.h"
 
 /* A mapping grows by a share of what there is, since mlockall() counts it. */
-#define STEP_SHARE 8
+#define STEP_SHARE 4
 #define STEP_MIN (256 * KIB)
 #define STEP_MAX (4 * MIB)
 

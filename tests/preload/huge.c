@@ -19,7 +19,7 @@ CASE(only_a_large_heap_asks_for_huge_pages, .not_emulated = NO_ADVICE)
 {
 	if (page_size() != 4 * KIB)
 		skip("huge pages are too large here");
-	expect(!advice_for_small_blocks(8 * MIB));
+	expect(!advice_for_small_blocks(6 * MIB));
 	expect(advice_for_small_blocks(32 * MIB));
 }
 
