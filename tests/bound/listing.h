@@ -15,11 +15,20 @@ enum flow {
 	FLOW_OPAQUE  /* Data, or a way into the kernel. */
 };
 
+/* Source functions, each called by or inlined into the one before. */
+#define FRAMES_MOST 32
+
+struct frames {
+	const char *names[FRAMES_MOST];
+	size_t count;
+};
+
 struct instruction {
 	unsigned long address;
 	const char *function;
 	const char *source; /* FILE:LINE without the folder, or "". */
 	const char *text;
+	const struct frames *frames; /* Whole only with objdump's --inlines. */
 	enum flow flow;
 	bool conditional;
 	bool indirect;
@@ -33,6 +42,15 @@ struct listing {
 
 /* Reads what `objdump -dl --no-show-raw-insn` prints for a linked program. */
 struct listing listing_read(FILE *input);
+
+/* NULL if no instruction starts at @address. */
+const struct instruction *listing_find(const struct listing *listing,
+				       unsigned long address);
+
+void frames_push(struct frames *frames, const char *name);
+
+/* Returns @memory, or ends the program if that is NULL. */
+void *allocated(void *memory);
 
 /* These set the members from flow on. Call them in address order. */
 void decode_x86(struct instruction *instruction, const char *mnemonic,

@@ -35,15 +35,6 @@ static _Noreturn void reject(const struct instruction *at, const char *reason)
 	     at->source, at->text);
 }
 
-static int compare_address(const void *key, const void *element)
-{
-	const struct instruction *instruction = element;
-	const unsigned long *address = key;
-
-	return (*address > instruction->address) -
-	       (*address < instruction->address);
-}
-
 /* Where a jump or call goes, or NULL if that is not to be entered. */
 static const struct instruction *target_of(const struct instruction *from)
 {
@@ -54,8 +45,7 @@ static const struct instruction *target_of(const struct instruction *from)
 			reject(from, "unknown indirect jump");
 		return NULL;
 	}
-	target = bsearch(&from->target, listing.instructions, listing.count,
-			 sizeof(*target), compare_address);
+	target = listing_find(&listing, from->target);
 	if (!target)
 		reject(from, "jump out of the listing");
 	return matches(target->function, cold_functions) ? NULL : target;
