@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * The time bound, in instructions: the worst malloc() or free() inside a
- * reserve is no longer at ten times the heap, or ten times the backlog of
- * deferred frees. Work that grew with either would take ten times as long.
+ * The time bound, in instructions: drives malloc() and free() down their long
+ * paths inside a reserve, in small heaps and large ones. The meter holds each
+ * counted call to its row of tlsf-bound(7), whatever the size of the heap.
+ * `make check-bound` replays the cases whose names end in "within_the_bound".
  */
+#include "../bound/meter.h"
 #include "../random.h"
 #include "blocks.h"
 #include "bystander.h"
@@ -13,61 +15,27 @@
 
 #define COUNTED_CALLS 60
 #define UNCACHED (40 * KIB)
+#define RUN (144 * KIB)
 
-/* Below one instruction for each block of the larger heaps, even at -O0. */
-#define CEILING 20000
+/* More than a thread makes before it gets its cache. */
+#define FIRST_CALLS 24
 
-static volatile unsigned long executed;
-static unsigned long worst;
+/* What a slab takes of the allocator's pages. */
+#define SLAB (16 * KIB)
 
-/* At this instruction of a call, the bystander frees the whole backlog. */
-static unsigned long backlog_point;
-static struct batch backlog;
-
-static void free_the_backlog(void)
-{
-	batch_shrink(&backlog, 0);
-}
-
-static void count(uintptr_t address)
-{
-	(void)address;
-	expect_le(executed, CEILING);
-	if (++executed == backlog_point) {
-		backlog_point = 0;
-		bystander_do(free_the_backlog);
-	}
-}
-
-static void start_counting(void)
-{
-	executed = 0;
-	step(true);
-}
-
-static void stop_counting(void)
-{
-	step(false);
-	if (executed > worst)
-		worst = executed;
-}
+#define STEPPED(...) .settings = { __VA_ARGS__ }, .not_emulated = NO_STEPPING
 
 static void *counted_malloc(size_t size)
 {
-	void *block;
+	void *block = meter_malloc(UP_TO_1_MIB, size);
 
-	start_counting();
-	block = malloc(size);
-	stop_counting();
 	expect(block);
 	return block;
 }
 
-static void counted_free(void *block)
+static unsigned long counted_free(void *block)
 {
-	start_counting();
-	free(block);
-	stop_counting();
+	return meter_free(UP_TO_1_MIB, block);
 }
 
 static void count_mixed_calls(void)
@@ -112,6 +80,18 @@ static void holes(size_t blocks)
 	}
 }
 
+static struct batch backlog;
+
+static void free_the_backlog(void)
+{
+	batch_shrink(&backlog, 0);
+}
+
+static void have_the_backlog_freed(void)
+{
+	bystander_do(free_the_backlog);
+}
+
 /*
  * Frees that find their area busy are queued. With no cache in the way, the
  * area is busy some way into a free of one of their neighbours.
@@ -120,8 +100,8 @@ static void defer_frees(size_t blocks, size_t size)
 {
 	backlog = batch_take(blocks, size);
 	counted_free(backlog.blocks[--backlog.count]);
-	counted_free(backlog.blocks[--backlog.count]);
-	backlog_point = executed * 2 / 3;
+	meter_interrupt(counted_free(backlog.blocks[--backlog.count]) * 2 / 3,
+			have_the_backlog_freed);
 	counted_free(backlog.blocks[--backlog.count]);
 	expect(!backlog.count);
 }
@@ -132,37 +112,185 @@ static void deferred(size_t blocks)
 	count_mixed_calls();
 }
 
-static void expect_same_bound(void (*pattern)(size_t blocks), size_t blocks)
+static void at_two_sizes(void (*pattern)(size_t blocks), size_t blocks)
 {
-	unsigned long small;
-
-	step_init(count);
+	meter_start();
 	pattern(blocks);
-	small = worst;
-	worst = 0;
 	pattern(10 * blocks);
-	say("worst call: %lu instructions, then %lu\n", small, worst);
-	expect_le(50, small);
-	expect_le(worst, 5 * small);
 }
 
-#define BOUNDED .settings = { RESERVE(96M) }, .not_emulated = NO_STEPPING
-
-CASE(worst_call_is_the_same_after_ten_times_the_burst, BOUNDED)
+CASE(calls_after_a_burst_are_within_the_bound, STEPPED(RESERVE(96M)))
 {
-	expect_same_bound(burst, 30000);
+	at_two_sizes(burst, 30000);
 }
 
-CASE(worst_call_is_the_same_with_ten_times_the_holes, BOUNDED)
+CASE(calls_among_holes_are_within_the_bound, STEPPED(RESERVE(96M)))
 {
-	expect_same_bound(holes, 3000);
+	at_two_sizes(holes, 3000);
 }
 
-CASE(worst_call_is_the_same_with_ten_times_the_backlog,
-     .settings = { RESERVE(96M) " " PLAIN }, .not_emulated = NO_STEPPING)
+CASE(calls_with_a_backlog_are_within_the_bound, STEPPED(RESERVE(96M) " " PLAIN))
 {
 	bystander_start();
-	expect_same_bound(deferred, 5000);
+	at_two_sizes(deferred, 5000);
+}
+
+CASE(cached_calls_are_within_the_bound, STEPPED(RESERVE(16M)))
+{
+	meter_start();
+	for (size_t size = 1; size <= 16 * KIB; size *= 4) {
+		for (int i = 0; i < 1000; i++)
+			free(malloc(size));
+		meter_free(CACHED, meter_malloc(CACHED, size));
+	}
+}
+
+static void *first_blocks[FIRST_CALLS];
+
+static void *start_by_allocating(void *unused)
+{
+	for (size_t i = 0; i < FIRST_CALLS; i++)
+		first_blocks[i] = meter_malloc(FIRST, 100 + i * KIB);
+	return unused;
+}
+
+static void *start_by_freeing(void *unused)
+{
+	for (size_t i = 0; i < FIRST_CALLS; i++)
+		meter_free(FIRST, first_blocks[i]);
+	return unused;
+}
+
+static void *start_both_ways(void *unused)
+{
+	start_by_allocating(NULL);
+
+	/* While this thread lives, the next cannot take over its cache. */
+	thread_finish(thread_start(start_by_freeing, NULL));
+	return unused;
+}
+
+CASE(first_calls_are_within_the_bound, STEPPED(RESERVE(16M)))
+{
+	meter_start();
+	start_by_allocating(NULL);
+	thread_finish(thread_start(start_both_ways, NULL));
+}
+
+/* Neighbours stay, so that the blocks start and end in the middle of rows. */
+CASE(large_blocks_are_within_the_bound, STEPPED(RESERVE(96M)))
+{
+	void *blocks[8];
+	uint64_t seed = 1;
+
+	meter_start();
+	for (int i = 0; i < FIRST_CALLS; i++)
+		free(malloc(1));
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		blocks[i] = counted_malloc(random_size(&seed, 17, 20));
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i += 2)
+		counted_free(blocks[i]);
+	counted_free(counted_malloc(MIB));
+	for (size_t size = 2 * MIB; size <= 32 * MIB; size *= 4) {
+		void *block = meter_malloc(UP_TO_32_MIB, size);
+
+		expect(block);
+		meter_free(UP_TO_32_MIB, block);
+	}
+}
+
+static void take_the_lowest_pages(void)
+{
+	take(RUN);
+}
+
+static void lose_the_race(void)
+{
+	bystander_do(take_the_lowest_pages);
+}
+
+/* At one point of the call after another, a second thread gets in first. */
+CASE(calls_that_lose_a_race_are_within_the_bound, STEPPED(RESERVE(16M)))
+{
+	meter_start();
+	bystander_start();
+	for (int i = 0; i < FIRST_CALLS; i++)
+		free(malloc(1));
+	for (unsigned long point = 50; point < 1000; point += 50) {
+		meter_interrupt(point, lose_the_race);
+		counted_malloc(RUN);
+	}
+}
+
+/* Takes all the blocks there are. Returns a list of them, newest first. */
+static void **fill_heap(size_t least, size_t most)
+{
+	void **newest = NULL, **block;
+	uint64_t seed = 1;
+
+	while ((block = malloc(least + random_below(&seed, most - least)))) {
+		*block = newest;
+		newest = block;
+	}
+	return newest;
+}
+
+#define TWO_FIXED_HEAPS STEPPED(FIXED(12M), FIXED(120M))
+
+/* Room for count_mixed_calls(), so that none of them fails its first try. */
+#define SPARE (3 * MIB)
+
+CASE(calls_in_a_nearly_full_heap_are_within_the_bound, TWO_FIXED_HEAPS)
+{
+	void *spare = take(SPARE);
+	void **block = fill_heap(16, 8 * KIB), **next;
+
+	meter_start();
+	free(spare);
+	count_mixed_calls();
+	for (int i = 0; i < COUNTED_CALLS; i++, block = next) {
+		next = *block;
+		counted_free(block);
+	}
+}
+
+/* Every other page is free, which gives each row the most stretches. */
+CASE(calls_in_a_half_free_heap_are_within_the_bound, TWO_FIXED_HEAPS)
+{
+	void *spare = take(SPARE);
+	void **block = fill_heap(KIB, KIB), **kept = NULL, **next;
+
+	meter_start();
+	for (; block; block = next) {
+		next = *block;
+		if ((uintptr_t)block / SLAB % 2) {
+			free(block);
+		} else {
+			*block = kept;
+			kept = block;
+		}
+	}
+	free(spare);
+	count_mixed_calls();
+	for (int i = 0; i < 2 * COUNTED_CALLS; i++, kept = next) {
+		expect(kept);
+		next = *kept;
+		counted_free(kept);
+	}
+}
+
+/* The same blocks are cached in either heap, and the last try spills them. */
+CASE(last_try_is_within_the_bound, TWO_FIXED_HEAPS)
+{
+	void *blocks[256];
+
+	meter_start();
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		blocks[i] = take(16 + i % 8 * 128);
+	fill_heap(UNCACHED, UNCACHED);
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		free(blocks[i]);
+	expect(!meter_malloc(LAST_TRY, MIB));
 }
 
 static void take_it_all_at_once(void)
@@ -173,7 +301,7 @@ static void take_it_all_at_once(void)
 CASE(backlog_is_reclaimed_before_enomem, .settings = { FIXED(64M) " " PLAIN },
      .not_emulated = NO_STEPPING)
 {
-	step_init(count);
+	meter_start();
 	bystander_start();
 	defer_frees(48 * MIB / 2000, 2000);
 	bystander_do(take_it_all_at_once);
@@ -190,7 +318,7 @@ CASE(backlog_is_reclaimed_while_its_thread_sleeps, .settings = { PLAIN },
 {
 	if (!tlsf_preload_has_backlog)
 		skip(NOT_VALIDATED);
-	step_init(count);
+	meter_start();
 	bystander_start();
 	defer_frees(200, 2000);
 	expect(tlsf_preload_has_backlog());

@@ -4,6 +4,7 @@
 check_PROGRAMS += tests/preload/cases
 tests_preload_cases_SOURCES = \
 	$(preload_soak_sources) \
+	tests/bound/meter.c tests/bound/meter.h \
 	tests/preload/bound.c \
 	tests/preload/breach.c \
 	tests/preload/bystander.c tests/preload/bystander.h \
