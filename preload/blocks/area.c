@@ -73,8 +73,12 @@ static inline void area_regrade(struct area *area)
 
 static void area_set_kinds(struct range run, enum kind kind)
 {
-	for (uintptr_t at = run.start; at != run.end; at += PAGE_BYTES)
-		map_set_kind(at, kind);
+	struct label *label = NULL;
+
+	for (uintptr_t at = run.start; at != run.end; at += PAGE_BYTES) {
+		label = label && leaf_page(at) ? label + 1 : map_label(at);
+		__atomic_store_n(&label->kind, (uint8_t)kind, __ATOMIC_RELEASE);
+	}
 }
 
 /* The most that holds a whole number of blocks of @need, within @limit. */

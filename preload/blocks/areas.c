@@ -16,6 +16,9 @@
 /* More than one, so that a backlog shrinks while frees keep coming. */
 #define DRAINS_PER_CALL 2
 
+/* Before a failure, this many such calls are made up for. More are a breach. */
+#define COLLECTS_MOST 512
+
 /* Areas that one request tries, in vain, before it passes to a higher grade. */
 #define MISFITS_MOST 2
 
@@ -51,30 +54,24 @@ static void backlog_drop_if_done(uintptr_t page)
 		set_add(SET_BACKLOG, page);
 }
 
-static void area_drain(struct area *area, size_t most)
+/* Does up to @most of the frees, and returns how many: none if the area is
+ * busy. */
+static size_t backlog_work(uintptr_t page, size_t most)
 {
-	struct block **queue = &area->record->area_queue;
+	struct block **queue = &map_page(page)->area_queue;
+	struct area *area = area_try_lock(page);
+	size_t done = 0;
 
-	for (; most && deferred_pending(queue); most--) {
+	for (; area && done < most && deferred_pending(queue); done++) {
 		struct block *block = deferred_pop(queue);
 
 		if (block)
 			pool_free(&area->pool, block);
 	}
-}
-
-/* Does up to @most of the frees, unless the area is busy. Returns whether not.
- */
-static bool backlog_work(uintptr_t page, size_t most)
-{
-	struct area *area = area_try_lock(page);
-
-	if (area) {
-		area_drain(area, most);
+	if (area)
 		area_leave(area);
-	}
 	backlog_drop_if_done(page);
-	return area;
+	return done;
 }
 
 /* Stays with one area until it is done or busy, and then goes round. */
@@ -95,11 +92,16 @@ static inline void backlog_help(void)
 		backlog_help_one();
 }
 
+/* Small steps, so that the limit on them bounds the whole. */
 void area_collect(void)
 {
+	size_t rounds = 0;
+
 	for (uintptr_t page = 0; (page = set_next(SET_BACKLOG, page));
-	     page += PAGE_BYTES)
-		backlog_work(page, AREA_BYTES_MAX / BLOCK_MIN);
+	     breach_note_round(&rounds, COLLECTS_MOST)) {
+		if (!backlog_work(page, DRAINS_PER_CALL))
+			page += PAGE_BYTES;
+	}
 	area_give_up_empty();
 }
 

@@ -176,8 +176,11 @@ size_t thread_peak_count(void)
 void thread_flush(void)
 {
 	cache_empty(this_thread.cache);
-	for (size_t i = 0; i < SEATS && peek(parked); i++) {
-		if (peek(seats[i].cache) && seat_claim(&seats[i]))
-			seat_clear(&seats[i]);
+	for (size_t i = 0, left = PARKED_MOST;
+	     i < SEATS && left && peek(parked); i++) {
+		if (!peek(seats[i].cache) || !seat_claim(&seats[i]))
+			continue;
+		seat_clear(&seats[i]);
+		left--;
 	}
 }

@@ -19,7 +19,6 @@ declare -A figures=(
 	['1 MiB to 1 GiB']='any 1024'
 	['First calls']='first 1'
 	['Last try']='last 1'
-	['Each queue']='queued 1'
 )
 
 # Some constants are private to a .c file. Two that differ are an error.
@@ -61,7 +60,6 @@ analyse() {
 	local figure function=$2
 
 	read -ra figure <<<"${figures[$1]}"
-	[[ ${figure[0]} != queued ]] || function=area_collect
 	sed -n "s/^$1|$2|$3|//p" traces >calls
 	./print-rules "${figure[@]}" "$3" >rules &&
 		"$loop_bound" -t calls rules "$function" <preload.s >found ||
