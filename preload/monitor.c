@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "blocks/bins.h"
 #include "os/output.h"
 #include "pages/rows.h"
 #include "reserve.h"
@@ -60,8 +61,8 @@ void monitor_look(const void *block, size_t size)
 		breach_take();
 	} else if (block && peek(settings.reserve) &&
 		   unlikely(page_passes((uintptr_t)block + size - !!size,
-					is_unpinned) ||
-			    !map_leaf((uintptr_t)block + size - !!size))) {
+					is_unpinned)) &&
+		   map_kind((uintptr_t)block) != KIND_MAPPING) {
 		breach_note(TLSF_BREACH_OUTSIDE);
 	}
 	if (unlikely(breach_noted))

@@ -42,7 +42,7 @@ static bool reserve_map(size_t size)
 	if (size / system_page_size() > (size_t)sysconf(_SC_PHYS_PAGES))
 		return false;
 	poke(settings.limit, 0);
-	pinned = pages_pin(size + peek(page_usage.mappings));
+	pinned = pages_pin(size);
 	poke(settings.limit, limit);
 	poke(growths_before, peek(system_usage.growths) - growths);
 	if (!pinned)
@@ -110,7 +110,8 @@ void reserve_start(void)
 
 /* Forks */
 
-static THREAD_LOCAL bool has_withheld;
+static THREAD_LOCAL bool has_withheld, has_forked;
+static bool was_alone;
 
 static void before_fork(void)
 {
@@ -134,6 +135,8 @@ static void after_fork_in_child(void)
 		return;
 	output_unmap();
 	breach_count = 0;
+	has_forked = true;
+	was_alone = __libc_single_threaded;
 	reserve_slumber = SLUMBER_BYTES;
 	thread_pause_cache(SLUMBER_CALLS);
 }
@@ -153,6 +156,10 @@ bool reserve_note_dormant_call(size_t size)
 	size_t left =
 		excess(seen, max_size(size, SLUMBER_BYTES / SLUMBER_CALLS));
 	struct reserve_result result;
+
+	/* A new thread's calls would go uncounted, through its cache. */
+	if (!has_forked || (was_alone && !__libc_single_threaded))
+		left = 0;
 
 	/* The last byte is left for reserve_set() to take, when it is done. */
 	if (seen <= 1 ||

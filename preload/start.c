@@ -22,7 +22,8 @@ static uint64_t random_word(uint64_t odd)
 void start_allocator(void)
 {
 	bins_start();
-	map_start(random_word(0xd1342543de82ef95) >> 24);
+	map_start(random_word(0xd1342543de82ef95) >> 24,
+		  settings_mention_reserve());
 	thread_watch_exits();
 	__atomic_store_n(&secret,
 			 random_word(0x9e3779b97f4a7c15) | (uint64_t)1 << 63 |

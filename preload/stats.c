@@ -103,6 +103,11 @@ void stats_start(void)
 {
 	if (!peek(stats.started)) {
 		stats_program();
+
+		/* A line that is rewritten would cover the program's own. */
+		if (settings.stats_file &&
+		    output_is_standard(settings.stats_file))
+			settings.stats_file = NULL;
 		output_start(settings.stats && !settings.stats_file);
 		if (settings.stats_file &&
 		    !output_set_file(settings.stats_file)) {

@@ -94,19 +94,22 @@ static void *mapping_alloc(const struct request *request)
 /*
  * The record goes first, as the kernel may hand the address out at once. If
  * munmap() would pass vm.max_map_count, only the addresses are lost. Programs
- * free such blocks with parts still protected, as glibc lets them.
+ * free such blocks with parts still protected, as glibc lets them. One from
+ * before a reserve stays, since to unmap it would be a breach.
  */
 static void mapping_free(struct range range)
 {
 	size_t size = range_size(range);
 
 	map_set_kind(range.start, KIND_FORMER_MAPPING);
-	if (size <= MAPPING_LEAST)
-		raise_peak(&largest_freed, size);
-	else if (system_unprotect(range))
-		huge_note_freed((char *)range.start, size);
-	if (!system_unmap_blocks(range))
-		system_purge(range);
+	if (!peek(settings.reserve)) {
+		if (size <= MAPPING_LEAST)
+			raise_peak(&largest_freed, size);
+		else if (system_unprotect(range))
+			huge_note_freed((char *)range.start, size);
+		if (!system_unmap_blocks(range))
+			system_purge(range);
+	}
 	mapping_count(size, 0);
 }
 
@@ -277,6 +280,8 @@ void *large_resize(void *ptr, size_t size)
 	if (size <= old_size && old_size - size < old_size / share + PAGE_BYTES)
 		return ptr;
 	if (map_kind(start) == KIND_MAPPING)
-		return mapping_resize(start, old_size, size);
+		return peek(settings.reserve) ?
+			       NULL :
+			       mapping_resize(start, old_size, size);
 	return run_resize(start, old_size, size);
 }

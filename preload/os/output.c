@@ -29,12 +29,16 @@ static struct {
 /* The line, in a shared mapping of the file. */
 static char *mapped_line;
 
+static bool is_same_file(const struct stat *one, const struct stat *other)
+{
+	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
 static bool is_stderr(int fd)
 {
 	struct stat now;
 
-	return !fstat(fd, &now) && now.st_dev == stderr_at_start.st_dev &&
-	       now.st_ino == stderr_at_start.st_ino;
+	return !fstat(fd, &now) && is_same_file(&now, &stderr_at_start);
 }
 
 /* A daemon would otherwise hold its parent's pipe open for good. */
@@ -78,6 +82,19 @@ void output_to_stderr(const char *line)
 	if (!write_if_stderr(STDERR_FILENO, line))
 		write_if_stderr(stderr_copy, line);
 	caller_restore(caller);
+}
+
+bool output_is_standard(const char *name)
+{
+	struct stat named, standard;
+
+	if (stat(name, &named) || !S_ISREG(named.st_mode))
+		return false;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (!fstat(fd, &standard) && is_same_file(&named, &standard))
+			return true;
+	}
+	return false;
 }
 
 /* The name is made absolute, since the program may change folder. */

@@ -25,6 +25,9 @@ void output_to_stderr(const char *line);
 /* Before stopping the program: puts that back, or closes what is there. */
 void output_restore_stderr(void);
 
+/* Whether @name is the regular file that standard output or error goes to. */
+bool output_is_standard(const char *name);
+
 /* "%p" in @name is the process id. False if the name is too long. */
 bool output_set_file(const char *name);
 

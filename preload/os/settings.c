@@ -42,6 +42,12 @@ bool settings_are_built_in(void)
 	return text;
 }
 
+bool settings_mention_reserve(void)
+{
+	return settings_are_built_in() || variable(names[RESERVE]) ||
+	       variable(names[STATS]);
+}
+
 /* The setting that @text assigns to, or NAMES. */
 static enum name name_assigned(const char *text)
 {
@@ -86,6 +92,8 @@ static void built_in_split(const char *text)
 		if (end <= built_in[name])
 			built_in[name] = NULL;
 		*end = '\0';
+		if (built_in[name] && strchr(built_in[name], '='))
+			refuse_built_in(at);
 	}
 }
 

@@ -41,6 +41,10 @@ static inline bool settings_keep_all(void)
 /* Whether the program defines tlsf_settings. */
 bool settings_are_built_in(void);
 
+/* Before they are read: whether they may ask for a reserve, or measure for one.
+ */
+bool settings_mention_reserve(void);
+
 /* Stops the program if a setting is not in a form that it takes. */
 void settings_read(void);
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -321,4 +322,14 @@ int system_lock(struct range range)
 	}
 	errno = saved_errno;
 	return error;
+}
+
+/* Not nanosleep(), which is a cancellation point. */
+void system_nap(long microseconds)
+{
+	const long time[] = { 0, microseconds * 1000 };
+	int saved_errno = errno;
+
+	syscall(SYS_nanosleep, time, NULL);
+	errno = saved_errno;
 }

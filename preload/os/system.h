@@ -67,4 +67,6 @@ bool system_populate(struct range range);
 /* Locks the pages, or else populates them and returns the errno value. */
 int system_lock(struct range range);
 
+void system_nap(long microseconds);
+
 #endif

@@ -19,7 +19,7 @@ static struct map_spares unused;
  * The kernel maps downwards from where this library is. Half a region below
  * that, the pages and the program's own mappings both have room to grow.
  */
-void map_start(uint64_t random)
+void map_start(uint64_t random, bool repeatable)
 {
 	uintptr_t here = (uintptr_t)&first_region;
 	size_t distance = REGION_LAST_BYTE / 2;
@@ -31,7 +31,8 @@ void map_start(uint64_t random)
 		origin = here - distance - (size_t)random % (distance / 4);
 	else
 		origin = here + distance / 8 + (size_t)random % (distance / 8);
-	first_region.start = round_up(origin, ORIGIN_ALIGN);
+	first_region.start =
+		round_up(origin, repeatable ? LEAF_BYTES : ORIGIN_ALIGN);
 	first_region.leaves[0] = &first_leaf;
 }
 

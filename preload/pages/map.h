@@ -183,8 +183,8 @@ static inline struct row *map_row(uintptr_t address)
 	return &map_known_leaf(address)->rows[leaf_page(address) / ROW_PAGES];
 }
 
-/* Chooses the origin. */
-void map_start(uint64_t random);
+/* Chooses the origin. If @repeatable, alignments up to a leaf fall alike. */
+void map_start(uint64_t random, bool repeatable);
 
 /* Makes sure that all of @range has leaves. */
 bool map_cover(struct range range);

@@ -98,10 +98,15 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 		return range_at(0, 0);
 	for (size_t openings = 0, rounds = 0; openings < OPENINGS_MOST;
 	     breach_note_round(&rounds, RETRIES_MOST)) {
+		uint64_t phase = shared_load(&withholding_phase);
 		uintptr_t found = bitmap_find(padded);
 		uintptr_t start = round_up(found, align);
 		struct range run;
 
+		if (unlikely(unused_may_have_hidden(phase)) &&
+		    (!found || !is_all_mapped(range_at(found, padded))) &&
+		    unused_await())
+			continue;
 		if (unlikely(!found)) {
 			if (is_fixed_heap() || !space_open(padded))
 				break;
@@ -119,6 +124,8 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 		run = range_at(start, run_size_at(start, least, most));
 		switch (run_take(run)) {
 		case TAKEN:
+			raise_peak(&high_water,
+				   found + padded - first_region.start);
 			return run;
 		case REFUSED:
 			if (most == least)
@@ -202,6 +209,20 @@ size_t pages_high_water(void)
 				       2 * peek(page_usage.peak_held);
 }
 
+static bool stretch_count(struct range stretch, void *total)
+{
+	*(size_t *)total += range_size(stretch);
+	return true;
+}
+
+static size_t mapped_bytes(void)
+{
+	size_t total = 0;
+
+	stretch_visit(is_mapped, stretch_count, &total);
+	return total;
+}
+
 static bool stretch_pin(struct range stretch, void *unused)
 {
 	(void)unused;
@@ -214,13 +235,17 @@ static bool stretch_pin(struct range stretch, void *unused)
 	return true;
 }
 
-/* Calls that race with this may leave the retained bytes a little off. */
+/*
+ * Runs go lowest first, so that is where the pinned pages must be, with no open
+ * gap among them. Calls that race with this may leave the retained bytes off.
+ */
 bool pages_pin(size_t size)
 {
 	size_t missing, openings = 0;
 
+	resident_unmap_all();
 	size = round_down(size, max_size(system_page_size(), PAGE_BYTES));
-	while ((missing = excess(size, peek(system_usage.mapped)))) {
+	while ((missing = excess(size, mapped_bytes()))) {
 		struct range next =
 			stretch_next(0, missing, is_free_and_unmapped);
 		enum outcome outcome;
@@ -238,6 +263,7 @@ bool pages_pin(size_t size)
 	}
 	stretch_visit(is_mapped_and_unpinned, stretch_pin, NULL);
 	poke(page_usage.retained, 0);
+	space_close_gaps();
 	return true;
 }
 

@@ -247,12 +247,17 @@ bool resident_purge_all(size_t keep)
 	return purged;
 }
 
+bool resident_unmap_all(void)
+{
+	size_t gap = 0;
+
+	return stretch_visit(is_spare, stretch_unmap, &gap);
+}
+
 bool resident_make_way(size_t size)
 {
 	size_t spare = excess(peek(system_usage.mapped), page_usage_now());
 	size_t missing = round_down(excess(size, spare), SYSTEM_PAGE_MAX);
-	size_t gap = 0;
 
-	return (!missing || system_probe(0, missing)) &&
-	       stretch_visit(is_spare, stretch_unmap, &gap);
+	return (!missing || system_probe(0, missing)) && resident_unmap_all();
 }

@@ -44,7 +44,10 @@ void resident_drop(struct range range);
 /* For malloc_trim(). Returns whether anything went back to the system. */
 bool resident_purge_all(size_t keep);
 
-/* Unmaps free pages, if that would let @size bytes be mapped. */
+/* Unmaps the free pages. Returns whether there were any. */
+bool resident_unmap_all(void);
+
+/* The same, if that would let @size bytes be mapped. */
 bool resident_make_way(size_t size);
 
 #endif

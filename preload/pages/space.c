@@ -209,3 +209,14 @@ bool space_unmap(struct range range)
 	}
 	return false;
 }
+
+static bool gap_close(struct range stretch, void *unused)
+{
+	return page_passes(stretch.end, is_mapped) &&
+	       stretch_close(stretch, unused);
+}
+
+void space_close_gaps(void)
+{
+	stretch_visit(is_free_and_unmapped, gap_close, NULL);
+}

@@ -29,4 +29,7 @@ enum map_result space_map(struct range range);
 /* Unmaps a claimed @range of whole system pages. */
 bool space_unmap(struct range range);
 
+/* Closes the unmapped pages that lie below mapped ones. */
+void space_close_gaps(void);
+
 #endif

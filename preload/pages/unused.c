@@ -12,7 +12,12 @@
 /* Pages are claimed while they are advised, but only this much at a time. */
 #define STEP (8 * MIB)
 
+/* The thread may be this one, in a crash handler: give up after a second. */
+#define NAP_MICROSECONDS 100
+#define NAPS_MOST 10000
+
 shared_t withheld_rows;
+shared_t withholding_phase;
 
 static uint64_t is_unused(const struct row *row)
 {
@@ -50,6 +55,7 @@ bool unused_withhold(void)
 			 (uint64_t)(range.start / ROW_BYTES) << 32 |
 				 range_size(range) / ROW_BYTES))
 		return false;
+	shared_add(&withholding_phase, 1);
 	while (range_size(range)) {
 		struct range part = range_at(range.start,
 					     min_size(range_size(range), STEP));
@@ -60,13 +66,26 @@ bool unused_withhold(void)
 		}
 		range.start = part.end;
 	}
+	shared_add(&withholding_phase, 1);
 	return true;
 }
 
+bool unused_await(void)
+{
+	for (int naps = 0; shared_load(&withholding_phase) % 2; naps++) {
+		if (naps == NAPS_MOST)
+			return false;
+		system_nap(NAP_MICROSECONDS);
+	}
+	return true;
+}
+
+/* A child may have lost the thread that was withholding. */
 void unused_restore(void)
 {
 	if (!shared_load(&withheld_rows))
 		return;
+	shared_add(&withholding_phase, shared_load(&withholding_phase) % 2);
 	system_advise_fork(withheld_range(), true);
 	shared_clear(&withheld_rows, UINT64_MAX);
 }

@@ -13,6 +13,20 @@
 /* One word, so that one fork at a time has it: the first row, and the rows. */
 extern HIDDEN shared_t withheld_rows;
 
+/* Odd while pages are being claimed to be withheld, which splits the free ones.
+ */
+extern HIDDEN shared_t withholding_phase;
+
+/* Whether a search that began in @phase may have missed a place. */
+static inline bool unused_may_have_hidden(uint64_t phase)
+{
+	return (phase | 1) <= shared_load(&withholding_phase);
+}
+
+/* A request that would otherwise fail waits for that to end. False if in vain.
+ */
+bool unused_await(void);
+
 /* Returns whether it did. Then unused_restore() follows in both processes. */
 bool unused_withhold(void);
 void unused_restore(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The calls of <tlsf/malloc.h>, breaches, and the reserve across a fork. */
 #include <fcntl.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <tlsf/malloc.h>
 
@@ -83,6 +84,33 @@ CASE(a_reserve_can_be_made_late_and_enlarged, .not_emulated = NO_SECCOMP)
 	reserve(128 * MIB, 0);
 	free(take(60 * MIB));
 	expect(!usage().breaches);
+}
+
+CASE(a_late_reserve_is_all_usable_wherever_the_heap_was)
+{
+	struct batch freed = batch_take(120, MIB);
+	void *highest = take(MIB);
+
+	batch_shrink(&freed, 0);
+	reserve(64 * MIB, 64 * MIB);
+	free(highest);
+	expect_le(62 * MIB, capacity(256 * KIB));
+	expect(!usage().breaches);
+}
+
+CASE(a_mapping_from_before_the_reserve_is_no_breach)
+{
+	char *grown = realloc(take(100), 2 * MIB), *huge = take(40 * MIB);
+	unsigned int calls;
+
+	paint(grown, 2 * MIB, 3);
+	reserve(32 * MIB, 0);
+	calls = all_calls_made();
+	grown = realloc(grown, 8 * MIB);
+	expect(is_painted(grown, 2 * MIB, SIZE_MAX, 3));
+	free(grown);
+	free(realloc(huge, 40 * MIB - 100));
+	expect(all_calls_made() == calls && !usage().breaches);
 }
 
 static void work_until_reserved(uint64_t seed)
@@ -253,6 +281,42 @@ CASE(a_block_made_during_a_fork_reaches_the_child,
 	expect(!usage().breaches);
 }
 
+static sem_t go;
+
+static void *take_most(void *unused)
+{
+	sem_wait(&go);
+	expect(malloc(90 * MIB));
+	return unused;
+}
+
+/* The forking thread is held up just as it has claimed pages to withhold. */
+static void let_the_other_ask(int advice)
+{
+	static bool done;
+
+	if (advice != MADV_WIPEONFORK || done)
+		return;
+	done = true;
+	sem_post(&go);
+	usleep(50000);
+}
+
+static void do_nothing(void)
+{
+}
+
+CASE(a_fork_makes_no_request_fail, .settings = { FIXED(96M) })
+{
+	pthread_t thread;
+
+	expect(!sem_init(&go, 0, 0));
+	thread = thread_start(take_most, NULL);
+	before_madvise = let_the_other_ask;
+	run_in_child(do_nothing);
+	thread_finish(thread);
+}
+
 static long long locked_in_parent;
 
 /* The cache alone could serve these calls, and the child would never notice. */
@@ -279,6 +343,25 @@ CASE(a_child_that_goes_on_allocating_gets_the_reserve,
 	run_in_child(carry_on_as_a_daemon);
 }
 
+static void *expect_locked(void *unused)
+{
+	free(take(100));
+	expect_le(locked_in_parent, status_bytes("VmLck"));
+	return unused;
+}
+
+static void carry_on_in_a_thread(void)
+{
+	thread_finish(thread_start(expect_locked, NULL));
+}
+
+CASE(a_child_that_starts_a_thread_gets_the_reserve,
+     .settings = { RESERVE(16M) }, .not_emulated = FAULTS_OF_QEMU)
+{
+	locked_in_parent = status_bytes("VmLck");
+	run_in_child(carry_on_in_a_thread);
+}
+
 /* Whether the mapping at @address has @flag among its VmFlags. */
 static bool mapping_has_flag(const void *address, const char *flag)
 {
@@ -295,10 +378,6 @@ static bool mapping_has_flag(const void *address, const char *flag)
 	}
 	fclose(maps);
 	return found;
-}
-
-static void do_nothing(void)
-{
 }
 
 /* To join pages, khugepaged takes them away for milliseconds. */

@@ -16,6 +16,7 @@ static struct {
 static bool dontneed_is_ignored;
 
 bool ignores_hints;
+void (*before_madvise)(int advice);
 
 unsigned int calls_made(enum memory_call call)
 {
@@ -92,6 +93,8 @@ void *mremap(void *address, size_t old_size, size_t size, int flags, ...)
 
 int madvise(void *address, size_t size, int advice)
 {
+	if (before_madvise)
+		before_madvise(advice);
 	if (is_refused(MADVISE))
 		return -1;
 	if (advice == MADV_DONTNEED && dontneed_is_ignored)

@@ -19,6 +19,8 @@ enum memory_call {
 /* As kernels do that place every mapping at random. */
 extern bool ignores_hints;
 
+extern void (*before_madvise)(int advice);
+
 unsigned int calls_made(enum memory_call call);
 unsigned int all_calls_made(void);
 

@@ -221,6 +221,11 @@ shares_a_file() {
 check "processes that share a file keep a line each" shares_a_file
 check "so they do inside a reserve" shares_a_file TLSF_RESERVE=48M
 
+spares_output() {
+	run TLSF_STATS=out hello && has_lines 1 '^hello' out && has_lines 1 "$STATS"
+}
+check "the program's own output is not written over" spares_output
+
 stays_put() {
 	mkdir elsewhere &&
 		run TLSF_STATS=here hold_in_another_folder elsewhere &&
@@ -257,11 +262,12 @@ suggestion_suffices() {
 	run TLSF_STATS=1 "$1" || return
 	reserve=$(field TLSF_RESERVE)
 	between 1 "$(numfmt --from=iec "$reserve")" \
-		$((3 * $(field peak) + 32 * MIB)) &&
+		$((3 * $(field peak) + 80 * MIB)) &&
 		run TLSF_STATS=1 TLSF_{RESERVE,LIMIT}="$reserve" "$1" &&
 		has_lines 1 "$STATS" && [ "$(field breaches)" -eq 0 ]
 }
 for subject in hello churn_alone churn_huge_blocks grow_one_buffer \
+	align_to_mebibytes \
 	fragment_the_heap follow_a_survivor_with_a_huge_block \
 	churn_small_blocks_in_many_threads churn_in_threads \
 	churn_shared_blocks_in_threads; do

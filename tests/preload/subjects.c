@@ -202,3 +202,9 @@ CASE(follow_a_survivor_with_a_huge_block, .scripted = true)
 	batch_shrink(&batch, 0);
 	free(take(100 * MIB));
 }
+
+CASE(align_to_mebibytes, .scripted = true)
+{
+	for (size_t alignment = MIB; alignment <= 32 * MIB; alignment *= 2)
+		expect(memalign(alignment, MIB / 2));
+}
