@@ -46,8 +46,8 @@ HOT_INLINE const struct label *label_in_first_region(const void *ptr)
 
 	if (unlikely(!region_holds(&first_region, address)))
 		return NULL;
-	leaf = peek(first_region.leaves[region_page(&first_region, address) /
-					LEAF_PAGES]);
+	leaf = first_region.leaves[region_page(&first_region, address) /
+				   LEAF_PAGES];
 	return likely(leaf) ? &leaf->labels[leaf_page(address)] : NULL;
 }
 

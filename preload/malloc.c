@@ -9,12 +9,15 @@
 #include "os/system.h"
 #include "resize.h"
 
-EXPORT void *malloc(size_t size)
+/* The cached path then spans the fewest lines of the instruction cache. */
+#define HOT_ENTRY EXPORT __attribute__((aligned(CACHE_LINE)))
+
+HOT_ENTRY void *malloc(size_t size)
 {
 	return alloc_fast(size);
 }
 
-EXPORT void free(void *ptr)
+HOT_ENTRY void free(void *ptr)
 {
 	free_fast(ptr);
 }
@@ -42,7 +45,7 @@ static NOINLINE void *calloc_uncached(size_t size)
 		.size = size, .align = BLOCK_ALIGN, .zeroed = true });
 }
 
-EXPORT void *calloc(size_t nmemb, size_t size)
+HOT_ENTRY void *calloc(size_t nmemb, size_t size)
 {
 	struct bin *bin;
 
@@ -68,7 +71,7 @@ static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t usable)
 	return moved;
 }
 
-EXPORT void *realloc(void *ptr, size_t size)
+HOT_ENTRY void *realloc(void *ptr, size_t size)
 {
 	size_t usable;
 

@@ -13,7 +13,7 @@
 #define TRIES_MOST 4
 
 /* Medium blocks that move to slabs leave holes in areas, so only so many do. */
-#define MEDIUM_BYTES_MOST (3 * MIB)
+#define MEDIUM_BYTES_MOST (4 * MIB)
 
 struct idle_usage idle_usage;
 

@@ -120,13 +120,12 @@ void huge_prepare(struct range run, size_t size, bool zeroed)
 	size_t bytes = range_size(run);
 	bool dense = size <= DENSE_BLOCK_MAX;
 
-	if (peek(page_usage.peak_held) < HEAP_LEAST || !is_wanted())
+	if (peek(page_usage.peak_held) < HEAP_LEAST || !is_wanted() ||
+	    !page_passes(run.end - PAGE_BYTES, is_clean))
 		return;
 	if (!dense)
-		dense = spend(account(size), bytes, bytes) && !zeroed;
+		dense = spend(account(size), bytes, bytes / 2) && !zeroed;
 	else if (spend(&debt, bytes / 2, 1))
-		return;
-	if (!page_passes(run.end - PAGE_BYTES, is_clean))
 		return;
 	if (!dense) {
 		poke(debt, min_size(peek(debt) + bytes, DEBT_MOST));

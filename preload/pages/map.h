@@ -79,10 +79,10 @@ struct region {
 	uintptr_t start;
 	struct region *next;
 	shared_t extent; /* Leaves, up to the last that has had open pages. */
+	struct leaf *leaves[REGION_LEAVES];
 	_Alignas(CACHE_LINE) shared_t set_groups[SETS];
 	shared_t set_leaves[REGION_LEAVES / 64][SETS];
 	shared_t summaries[REGION_LEAVES + REGION_LEAVES / 7];
-	struct leaf *leaves[REGION_LEAVES];
 };
 
 extern HIDDEN struct region first_region;
