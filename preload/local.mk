@@ -68,6 +68,8 @@ preload_liballocator_la_SOURCES = \
 	preload/pages/map.h \
 	preload/pages/pages.c \
 	preload/pages/pages.h \
+	preload/pages/pin.c \
+	preload/pages/pin.h \
 	preload/pages/resident.c \
 	preload/pages/resident.h \
 	preload/pages/rows.c \

@@ -10,7 +10,8 @@
 #include "os/image.h"
 #include "os/settings.h"
 #include "os/system.h"
-#include "pages/pages.h"
+#include "pages/pin.h"
+#include "pages/rows.h"
 
 static THREAD_LOCAL struct tally {
 	int error;

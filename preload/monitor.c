@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Counts and reports breaches of the reserve, and keeps the statistics current.
+/*
+ * Counts and reports breaches of the reserve, and keeps the statistics current.
  */
 #include "monitor.h"
 

@@ -11,13 +11,14 @@
 #include "os/breach.h"
 #include "os/output.h"
 #include "os/system.h"
-#include "pages/pages.h"
+#include "pages/pin.h"
 #include "pages/resident.h"
 #include "pages/unused.h"
 #include "thread/thread.h"
 #include "usage.h"
 
-/* A child's reserve wakes after this much. A call counts as at least its share.
+/*
+ * A child's reserve wakes after this much. A call counts as at least its share.
  */
 #define SLUMBER_BYTES MIB
 #define SLUMBER_CALLS 1024
@@ -31,7 +32,8 @@ size_t reserve_growths(void)
 	return peek(system_usage.growths) - peek(growths_before);
 }
 
-/* What is mapped already is part of it, but for blocks with their own mapping.
+/*
+ * What is mapped already is part of it, but for blocks with their own mapping.
  */
 static bool reserve_map(size_t size)
 {

@@ -12,7 +12,8 @@
 #include "thread/refill.h"
 #include "thread/spill.h"
 
-/* Cutting a larger block in place would leave a hole that its like cannot use.
+/*
+ * Cutting a larger block in place would leave a hole that its like cannot use.
  */
 #define CHEAP_TO_COPY MIB
 

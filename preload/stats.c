@@ -120,7 +120,8 @@ void stats_start(void)
 		stats_write(is_real_time());
 }
 
-/* After the program's own destructors, also where it is linked in statically.
+/*
+ * After the program's own destructors, also where it is linked in statically.
  */
 __attribute__((destructor(101))) static void stats_finish(void)
 {

@@ -8,7 +8,7 @@
 #include "os/image.h"
 #include "os/system.h"
 #include "pages/huge.h"
-#include "pages/pages.h"
+#include "pages/pin.h"
 #include "pages/resident.h"
 #include "start.h"
 #include "thread/thread.h"

@@ -137,7 +137,8 @@ size_t area_walk(uintptr_t page,
 		 void (*visit)(struct block *block, void *context),
 		 void *context);
 
-/* Likewise purges its free blocks of at least @least bytes. True if any went.
+/*
+ * Likewise purges its free blocks of at least @least bytes. True if any went.
  */
 bool area_purge(uintptr_t page, size_t least);
 

@@ -25,7 +25,8 @@
 /* Areas with room that one request passes over, for being another thread's. */
 #define PASSES_MOST 3
 
-/* Each busy area stands for a thread inside the allocator. More are a breach.
+/*
+ * Each busy area stands for a thread inside the allocator. More are a breach.
  */
 #define BUSY_MOST 64
 
@@ -54,8 +55,10 @@ static void backlog_drop_if_done(uintptr_t page)
 		set_add(SET_BACKLOG, page);
 }
 
-/* Does up to @most of the frees, and returns how many: none if the area is
- * busy. */
+/*
+ * Does up to @most of the frees, and returns how many: none if the area is
+ * busy.
+ */
 static size_t backlog_work(uintptr_t page, size_t most)
 {
 	struct block **queue = &map_page(page)->area_queue;

@@ -23,7 +23,8 @@ void area_free(struct object *object, uint64_t tag);
 /* Resizes a block in place, for @bin. False if the area is busy or too full. */
 bool area_resize(void *ptr, uint64_t tag, size_t size, size_t bin);
 
-/* Does all queued frees, and gives up the empty area. Takes time with the heap.
+/*
+ * Does all queued frees, and gives up the empty area. For a last try.
  */
 void area_collect(void);
 

@@ -5,7 +5,8 @@
 uint8_t bin_table[MEDIUM_MAX / BIN_STEP + 1];
 struct bin_shape bin_shapes[BINS];
 
-/* A medium bin that has slabs is the most cache lines that fit so many times.
+/*
+ * A medium bin that has slabs is the most cache lines that fit so many times.
  */
 static uint32_t size_after(uint32_t size)
 {

@@ -15,7 +15,8 @@
 
 #include "../os/base.h"
 
-/* Odd, and with its top bit set, so that no pointer or small number is a key.
+/*
+ * Odd, and with its top bit set, so that no pointer or small number is a key.
  */
 extern HIDDEN uint64_t secret;
 
@@ -117,7 +118,8 @@ static inline size_t tag_pages_back(uint64_t tag)
 	return (size_t)tag >> TAG_BIN_BITS;
 }
 
-/* Shows a second free. The pool's links will cover the tag, but not the seal.
+/*
+ * Shows a second free. The pool's links will cover the tag, but not the seal.
  */
 static inline void object_bury(struct object *object)
 {

@@ -50,7 +50,8 @@ static inline size_t slab_free_count(uintptr_t slab)
 	return (uint32_t)peek(map_page(slab)->slab_state);
 }
 
-/* Purges the system pages that hold only free objects. True if there were any.
+/*
+ * Purges the system pages that hold only free objects. True if there were any.
  */
 bool slab_purge(uintptr_t slab, size_t bin);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Visits slabs and areas for their free space: all, or those that thinned out.
+/*
+ * Visits slabs and areas for their free space: all, or those that thinned out.
  */
 #include "sweep.h"
 

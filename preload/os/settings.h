@@ -41,7 +41,8 @@ static inline bool settings_keep_all(void)
 /* Whether the program defines tlsf_settings. */
 bool settings_are_built_in(void);
 
-/* Before they are read: whether they may ask for a reserve, or measure for one.
+/*
+ * Before they are read: whether they may ask for a reserve, or measure for one.
  */
 bool settings_mention_reserve(void);
 

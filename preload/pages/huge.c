@@ -10,7 +10,8 @@
 /* Half a huge page lies unused on average, which a smaller heap would feel. */
 #define HEAP_LEAST (8 * MIB)
 
-/* Small blocks get no huge page just after larger ones, which would land in it.
+/*
+ * Small blocks get no huge page just after larger ones, which would land in it.
  */
 #define DEBT_MOST MIB
 
@@ -28,12 +29,13 @@
  * the bytes of such blocks that were found full when they were freed. Each
  * power of two has its own account, and all mappings have the last.
  */
-#define ACCOUNTS 27
+#define ACCOUNTS 26
 
 static size_t credits[ACCOUNTS];
 static size_t debt;
 
-/* After a slow fault so many chances are passed over, twice as many each time.
+/*
+ * After a slow fault so many chances are passed over, twice as many each time.
  */
 static size_t pause_length, pause_left;
 
@@ -45,7 +47,7 @@ static bool is_wanted(void)
 
 static size_t *account(size_t size)
 {
-	return &credits[min_size(highest_bit(size - 1), ACCOUNTS - 2)];
+	return &credits[min_size(highest_bit(size - 1), ACCOUNTS - 1)];
 }
 
 /* Returns whether there was @enough. */

@@ -22,11 +22,13 @@ static inline bool is_zeros(const char *start)
 /* Blocks up to this size leave no system page untouched to speak of. */
 #define DENSE_BLOCK_MAX (3 * ZEROS_STEP)
 
-/* The caller has just taken @run for blocks of @size, and not yet touched it.
+/*
+ * The caller has just taken @run for blocks of @size, and not yet touched it.
  */
 void huge_prepare(struct range run, size_t size, bool zeroed);
 
-/* Likewise for a block that has a mapping of its own. True if it gave advice.
+/*
+ * Likewise for a block that has a mapping of its own. True if it gave advice.
  */
 bool huge_prepare_mapping(struct range mapping, bool zeroed);
 

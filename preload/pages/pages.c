@@ -4,15 +4,12 @@
 
 #include "../os/breach.h"
 #include "bitmap.h"
+#include "pin.h"
 #include "resident.h"
 #include "space.h"
 #include "unused.h"
 
-/* Only threads that race to map the same addresses need more than two. */
-#define OPENINGS_MOST 64
-
 static size_t high_water; /* Above the origin. */
-static size_t pinned;
 
 enum outcome {
 	TAKEN,
@@ -35,19 +32,6 @@ static enum outcome claim_and_map(struct range run, struct range claimed)
 	return TAKEN;
 }
 
-static bool is_all_mapped(struct range run)
-{
-	return stretch_after(run.start, range_size(run), is_mapped) ==
-	       range_size(run);
-}
-
-/* A fixed heap says no at once, and its free pages stay in view meanwhile. */
-static bool is_fixed_heap(void)
-{
-	return peek(settings.limit) &&
-	       peek(pinned) + SYSTEM_PAGE_MAX > peek(settings.limit);
-}
-
 static NOINLINE enum outcome claim_unmapped(struct range run)
 {
 	size_t size = range_size(run);
@@ -66,7 +50,7 @@ static NOINLINE enum outcome claim_unmapped(struct range run)
 
 static enum outcome run_take(struct range run)
 {
-	enum outcome outcome = likely(is_all_mapped(run)) ?
+	enum outcome outcome = likely(range_is_mapped(run)) ?
 				       claim_and_map(run, run) :
 				       claim_unmapped(run);
 
@@ -94,7 +78,7 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 {
 	size_t padded = least + align - PAGE_BYTES;
 
-	if (unlikely(padded > peek(pinned)) && is_fixed_heap())
+	if (unlikely(padded > peek(pinned_bytes)) && is_fixed_heap())
 		return range_at(0, 0);
 	for (size_t openings = 0, rounds = 0; openings < OPENINGS_MOST;
 	     breach_note_round(&rounds, RETRIES_MOST)) {
@@ -104,7 +88,7 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 		struct range run;
 
 		if (unlikely(unused_may_have_hidden(phase)) &&
-		    (!found || !is_all_mapped(range_at(found, padded))) &&
+		    (!found || !range_is_mapped(range_at(found, padded))) &&
 		    unused_await())
 			continue;
 		if (unlikely(!found)) {
@@ -114,7 +98,8 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 			continue;
 		}
 
-		/* No claim would mend a summary that is wrong in the padding.
+		/*
+		 * No claim would mend a summary that is wrong in the padding.
 		 */
 		if (unlikely(padded > least) &&
 		    stretch_after(found, padded, is_free) < padded) {
@@ -137,11 +122,6 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 		}
 	}
 	return range_at(0, 0);
-}
-
-static uint64_t is_free_and_mapped(const struct row *row)
-{
-	return is_free(row) & is_mapped(row);
 }
 
 struct search {
@@ -207,84 +187,4 @@ size_t pages_high_water(void)
 {
 	return space_is_contiguous() ? peek(high_water) :
 				       2 * peek(page_usage.peak_held);
-}
-
-static bool stretch_count(struct range stretch, void *total)
-{
-	*(size_t *)total += range_size(stretch);
-	return true;
-}
-
-static size_t mapped_bytes(void)
-{
-	size_t total = 0;
-
-	stretch_visit(is_mapped, stretch_count, &total);
-	return total;
-}
-
-static bool stretch_pin(struct range stretch, void *unused)
-{
-	(void)unused;
-	counter_add(&pinned, range_size(stretch));
-	while (range_size(stretch)) {
-		struct piece piece = piece_cut(&stretch);
-
-		shared_set(&piece.row->pinned, piece.mask);
-	}
-	return true;
-}
-
-/*
- * Runs go lowest first, so that is where the pinned pages must be, with no open
- * gap among them. Calls that race with this may leave the retained bytes off.
- */
-bool pages_pin(size_t size)
-{
-	size_t missing, openings = 0;
-
-	resident_unmap_all();
-	size = round_down(size, max_size(system_page_size(), PAGE_BYTES));
-	while ((missing = excess(size, mapped_bytes()))) {
-		struct range next =
-			stretch_next(0, missing, is_free_and_unmapped);
-		enum outcome outcome;
-
-		if (!next.end) {
-			if (++openings > OPENINGS_MOST || !space_open(missing))
-				return false;
-			continue;
-		}
-		outcome = claim_and_map(next, next);
-		if (outcome == REFUSED)
-			return false;
-		if (outcome == TAKEN)
-			bitmap_release(next);
-	}
-	stretch_visit(is_mapped_and_unpinned, stretch_pin, NULL);
-	poke(page_usage.retained, 0);
-	space_close_gaps();
-	return true;
-}
-
-/* A row at a time, so that other threads find the rest meanwhile. */
-static bool stretch_touch(struct range stretch, void *unused)
-{
-	(void)unused;
-	while (range_size(stretch)) {
-		uintptr_t start = stretch.start;
-		struct range part = range_at(start, piece_cut(&stretch).bytes);
-
-		if (!bitmap_claim(part))
-			continue;
-		if (is_all_mapped(part))
-			system_touch(part);
-		bitmap_release(part);
-	}
-	return true;
-}
-
-void pages_touch_free(void)
-{
-	stretch_visit(is_free_and_mapped, stretch_touch, NULL);
 }

@@ -23,10 +23,4 @@ void pages_give(struct range range);
 /* What would have held every run so far, if it were mapped from the start. */
 size_t pages_high_water(void);
 
-/* Maps pages until they are @size bytes, and pins them all. */
-bool pages_pin(size_t size);
-
-/* Faults in the mapped pages that are free, without the kernel's help. */
-void pages_touch_free(void);
-
 #endif

@@ -25,7 +25,8 @@
 
 struct page_usage page_usage;
 
-/* Purging goes round the map, so that pages which nobody wants get their turn.
+/*
+ * Purging goes round the map, so that pages which nobody wants get their turn.
  */
 static uintptr_t cursor;
 
@@ -47,8 +48,7 @@ static uint64_t is_spare_and_clean(const struct row *row)
 	return is_spare(row) & is_clean(row);
 }
 
-/* Returns the bytes of the claimed @range that were dirty. */
-static size_t mark_clean(struct range range)
+static void mark_clean(struct range range)
 {
 	size_t bytes = 0;
 
@@ -59,7 +59,6 @@ static size_t mark_clean(struct range range)
 		shared_clear(&piece.row->dirty, piece.mask);
 	}
 	counter_add(&page_usage.retained, -bytes);
-	return bytes;
 }
 
 /* Whether unmapping @range makes a long gap, or lengthens one. */

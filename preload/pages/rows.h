@@ -77,6 +77,11 @@ static inline uint64_t is_open(const struct row *row)
 	return shared_load(&row->open);
 }
 
+static inline uint64_t is_free_and_mapped(const struct row *row)
+{
+	return is_free(row) & is_mapped(row);
+}
+
 static inline uint64_t is_free_and_unmapped(const struct row *row)
 {
 	return is_free(row) & is_unmapped(row);
@@ -111,6 +116,12 @@ static inline size_t stretch_after(uintptr_t start, size_t most,
 		size += more * PAGE_BYTES;
 	} while (more && size < most && !((start + size) % ROW_BYTES));
 	return min_size(size, most);
+}
+
+static inline bool range_is_mapped(struct range range)
+{
+	return stretch_after(range.start, range_size(range), is_mapped) ==
+	       range_size(range);
 }
 
 /* The bytes just before @end that pass, up to @most. */

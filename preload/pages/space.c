@@ -121,7 +121,8 @@ size_t space_step(uintptr_t start, size_t size)
 	return max_size(stretch_after(start, step, is_free), size);
 }
 
-/* Of a claimed @range, closes the pages that are unmapped and frees the rest.
+/*
+ * Of a claimed @range, closes the pages that are unmapped and frees the rest.
  */
 static void range_close(struct range range)
 {

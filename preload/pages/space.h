@@ -14,6 +14,9 @@
 #include "../os/system.h"
 #include "rows.h"
 
+/* Only threads that race to map the same addresses need more than two. */
+#define OPENINGS_MOST 64
+
 /* Opens more pages, for a run of @size. False if the system has no room. */
 bool space_open(size_t size);
 

@@ -75,7 +75,8 @@ static inline struct summary summary_of_row(uint64_t free)
 
 	sum.longest = max_size(sum.head, sum.tail);
 
-	/* Adding the lowest bit clears the lowest run, and sets the next bit.
+	/*
+	 * Adding the lowest bit clears the lowest run, and sets the next bit.
 	 */
 	for (free &= free + 1; free;) {
 		uint64_t carried = free + (free & -free);

@@ -13,7 +13,8 @@
 /* One word, so that one fork at a time has it: the first row, and the rows. */
 extern HIDDEN shared_t withheld_rows;
 
-/* Odd while pages are being claimed to be withheld, which splits the free ones.
+/*
+ * Odd while pages are being claimed to be withheld, which splits the free ones.
  */
 extern HIDDEN shared_t withholding_phase;
 
@@ -23,7 +24,8 @@ static inline bool unused_may_have_hidden(uint64_t phase)
 	return (phase | 1) <= shared_load(&withholding_phase);
 }
 
-/* A request that would otherwise fail waits for that to end. False if in vain.
+/*
+ * A request that would otherwise fail waits for that to end. False if in vain.
  */
 bool unused_await(void);
 

@@ -12,7 +12,8 @@
 #define BIN_BYTES_MOST (256 * KIB)
 #define BIN_BYTES_SHARE 256
 
-/* Each cache may have the floor, and a share of what others leave of the rest.
+/*
+ * Each cache may have the floor, and a share of what others leave of the rest.
  */
 #define GRANT_FLOOR (64 * KIB)
 #define GRANT_ALLOWANCE (32 * MIB)
@@ -80,7 +81,8 @@ void bin_grow(struct cache *cache, size_t index)
 	bin->capacity = (uint16_t)capacity;
 }
 
-/* While there is plenty this is free, since slabs once shared tend to stay so.
+/*
+ * While there is plenty this is free, since slabs once shared tend to stay so.
  */
 uintptr_t *kept_add_place(struct cache *cache, size_t index)
 {

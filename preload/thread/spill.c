@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Returns blocks from a thread's cache, or past it, to their slabs and areas.
+/*
+ * Returns blocks from a thread's cache, or past it, to their slabs and areas.
  */
 #include "spill.h"
 
