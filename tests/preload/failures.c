@@ -42,6 +42,19 @@ static void resize_through(const size_t *sizes, size_t count)
 	expect(errno == EDOM || errno == ENOMEM);
 }
 
+/* The gap is too short to be unmapped, so it is purged at any page size. */
+static void trim_a_short_gap(void)
+{
+	void *blocks[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		blocks[i] = malloc(160 * KIB);
+	free(blocks[1]);
+	malloc_trim(0);
+	free(blocks[0]);
+	free(blocks[2]);
+}
+
 static void grow_shrink_and_trim(void)
 {
 	static const size_t huge[] = { 33 * MIB, 50 * MIB, 5 * KIB };
@@ -52,6 +65,7 @@ static void grow_shrink_and_trim(void)
 		traffic_clear(&traffic);
 		malloc_trim(0);
 	}
+	trim_a_short_gap();
 	resize_through(huge, ARRAY_SIZE(huge));
 	resize_through(shrinking, ARRAY_SIZE(shrinking));
 	free(memalign(64 * MIB, 100));

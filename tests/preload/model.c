@@ -255,7 +255,9 @@ static void map_beside_a_block(void)
 	near += random_size(&seed, 4, 10) * 64 * KIB - (uintptr_t)near % MIB;
 	page = mmap(near, page_size(), PROT_READ | PROT_WRITE,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	expect(page != MAP_FAILED);
+	/* With pages larger than its host's, qemu-user may refuse a hint. */
+	if (page == MAP_FAILED)
+		return;
 	paint(page, page_size(), 7);
 	foreign.pages[foreign.count++] = page;
 }
