@@ -88,8 +88,11 @@ CASE(threads_take_little_address_space, .not_emulated = SPACE_OF_QEMU)
 
 	expect(!pthread_barrier_init(&all_there, NULL, threads));
 	run_threads(threads, measure_space);
-	/* Half of this is their stacks. */
-	expect_le(space_with_threads - before, threads * 256 * KIB);
+	/*
+	 * Stacks and blocks take about 210 KiB each. Threads that race to grow
+	 * the heap each add a step, and the scheduler decides how many do.
+	 */
+	expect_le(space_with_threads - before, threads * 512 * KIB);
 }
 
 CASE(address_space_limit_is_used_up_and_recovered_from, .like_glibc = true,
