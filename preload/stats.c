@@ -3,6 +3,7 @@
 #include "stats.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "os/breach.h"
@@ -72,6 +73,16 @@ static size_t stats_stamp(void)
 	       usage.reserve_needed + reserve_growths();
 }
 
+static void say_unwritten(int error)
+{
+	static char line[300];
+
+	snprintf(line, sizeof(line),
+		 "tlsf: cannot write to TLSF_STATS=%.200s: %s\n",
+		 settings.stats_file, strerrordesc_np(error));
+	output_to_stderr(line);
+}
+
 static void stats_write(bool map)
 {
 	int error;
@@ -80,8 +91,7 @@ static void stats_write(bool map)
 	error = output_to_file(stats_format, map);
 	if (error &&
 	    !__atomic_exchange_n(&stats.has_failed, true, __ATOMIC_RELAXED))
-		tlsf_report("cannot write to TLSF_STATS=%.200s: %s",
-			    settings.stats_file, strerror(error));
+		say_unwritten(error);
 	breach_take();
 }
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -62,9 +63,37 @@ void output_start(bool until_exit)
 	pthread_atfork(NULL, NULL, close_copy_in_child);
 }
 
+/*
+ * A closed pipe or a limit on file size raises a signal, which must not end the
+ * program over a line of ours. A negative @offset means the current position.
+ */
+static ssize_t write_unsignalled(int fd, const char *text, size_t length,
+				 off_t offset)
+{
+	sigset_t fatal, before;
+	ssize_t written;
+	int error;
+
+	sigemptyset(&fatal);
+	sigaddset(&fatal, SIGPIPE);
+	sigaddset(&fatal, SIGXFSZ);
+	pthread_sigmask(SIG_BLOCK, &fatal, &before);
+	written = offset < 0 ? write(fd, text, length) :
+			       pwrite(fd, text, length, offset);
+	error = errno;
+	if (written < 0 && (error == EPIPE || error == EFBIG)) {
+		sigdelset(&fatal, error == EPIPE ? SIGXFSZ : SIGPIPE);
+		sigtimedwait(&fatal, NULL, &(struct timespec){ 0 });
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	errno = error;
+	return written;
+}
+
 static bool write_if_stderr(int fd, const char *line)
 {
-	return is_stderr(fd) && write(fd, line, strlen(line)) > 0;
+	return is_stderr(fd) &&
+	       write_unsignalled(fd, line, strlen(line), -1) > 0;
 }
 
 void output_restore_stderr(void)
@@ -141,13 +170,15 @@ static int file_write(const char *padded)
 		      O_WRONLY | O_CLOEXEC | O_NOCTTY |
 			      (append ? O_CREAT | O_APPEND : 0),
 		      0666);
+	ssize_t written;
 	int error = 0;
 
 	if (fd < 0)
 		return errno;
-	if ((append ? write(fd, padded, LINE_WIDTH) :
-		      pwrite(fd, padded, LINE_WIDTH, file.offset)) < 0) {
-		error = errno;
+	written = write_unsignalled(fd, padded, LINE_WIDTH,
+				    append ? -1 : file.offset);
+	if (written != LINE_WIDTH) {
+		error = written < 0 ? errno : ENOSPC;
 	} else if (append) {
 		file.pid = pid;
 		file.offset = lseek(fd, 0, SEEK_CUR) - LINE_WIDTH;

@@ -255,6 +255,22 @@ check "statistics stay out of a file that took descriptor 2" spares_data \
 check "so does the line on outgrowing" spares_data TLSF_RESERVE=8M
 check "so do statistics meant for another file" spares_data TLSF_STATS=other
 
+# The program's own output goes to /dev/null, which has no size.
+survives_file_size_limit() (
+	ulimit -f 0
+	launch "$@" hello >/dev/null 2>err
+)
+check "a limit on file size does not kill the program over our line" \
+	survives_file_size_limit TLSF_STATS=1
+check "nor over our file" survives_file_size_limit TLSF_STATS=limited
+
+# The pipe has a reader only while it is being opened.
+survives_closed_pipe() (
+	mkfifo pipe && exec 3<>pipe && exec 4>pipe 3<&- &&
+		launch TLSF_STATS=1 hello 2>&4
+)
+check "nor does a closed pipe" survives_closed_pipe
+
 # The suggestion must be enough, and not by being huge.
 suggestion_suffices() {
 	local reserve
