@@ -33,7 +33,7 @@ run_tests() {
 	local logs=("${tests[@]%.sh}")
 
 	{
-		"${make[@]}" "${logs[@]/%/.log}"
+		WITH_COUNTERS=1 "${make[@]}" "${logs[@]/%/.log}"
 		"${make[@]}" -k check-valgrind
 	} >tests.log 2>&1
 	grep -E '^(FAIL|ERROR|not ok)' tests.log | sed 's/^/# with counters: /'
