@@ -24,7 +24,9 @@ build() {
 		"${make[@]}" CFLAGS="$counting" lib/libtlsf.la \
 			preload/libtlsf-preload.la \
 			tests/coverage/{heaps,sizes,unlocked} &&
-		"${make[@]}" "${programs[@]}"
+		"${make[@]}" "${programs[@]}" &&
+		"${make[@]}" LDFLAGS=--coverage \
+			tests/preload/libtlsf-preload-validated.la
 }
 
 # Counters cost time, memory and system calls, which some tests rule out. So a

@@ -21,6 +21,38 @@ reports_as() {
 		grep -F "$2" stats
 }
 
+# run_built_in TEXT [SETTING=VALUE...]: a program with TEXT as its tlsf_settings.
+run_built_in() {
+	printf '%s\n' '#include <stdlib.h>' \
+		"const char tlsf_settings[] = \"$1\";" \
+		'int main(void) { return !malloc(20 << 20); }' |
+		$CC -xc -fno-builtin -rdynamic -o program - || return 2
+	env "${@:2}" LD_PRELOAD="$preload" ./program 2>err
+}
+
+# limits TEXT [SETTING=VALUE...]: the program is refused its block.
+limits() {
+	run_built_in "$@"
+	[ $? -eq 1 ] && [ ! -s err ]
+}
+
+# not_understood TEXT WHERE
+not_understood() {
+	run_built_in "$1"
+	[ $? -eq 127 ] && grep -F "not understood at \"$2" err
+}
+
+for text in TLSF_LIMIT=8M ' TLSF_LIMIT = 8 M ' 'TLSF_STATS=,TLSF_LIMIT=8M,' \
+	'TLSF_ONLY=MY_TLSF_TOOL,program TLSF_LIMIT=8M'; do
+	check "built in: '$text'" limits "$text"
+done
+check 'built in: a blank value is none' run_built_in 'TLSF_LIMIT= TLSF_PLAIN=1'
+check 'built in: an unknown name is refused' \
+	not_understood 'TLSF_PLAIN=1 TLSF_LIMITS=8M' TLSF_LIMITS
+check 'built in: so is a name without its prefix' \
+	not_understood 'TLSF_PLAIN=1 LIMIT=8M' TLSF_PLAIN
+check 'built in: so is too long a text' \
+	not_understood "TLSF_ONLY=$(printf '%01000d' 0)" 000
 check 'a limit past the address space is refused' \
 	refused TLSF_LIMIT=9000000T 'fits in memory'
 check 'a file name longer than any path is refused' \
