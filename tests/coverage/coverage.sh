@@ -24,9 +24,7 @@ build() {
 		"${make[@]}" CFLAGS="$counting" lib/libtlsf.la \
 			preload/libtlsf-preload.la \
 			tests/coverage/{heaps,sizes,unlocked} &&
-		"${make[@]}" "${programs[@]}" &&
-		"${make[@]}" LDFLAGS=--coverage \
-			tests/preload/libtlsf-preload-validated.la
+		"${make[@]}" "${programs[@]}"
 }
 
 # Counters cost time, memory and system calls, which some tests rule out. So a

@@ -30,10 +30,11 @@ check-valgrind: check-valgrind-refusals
 check-valgrind-refusals: tests/coverage/refusals
 	valgrind --log-file=/dev/null tests/coverage/refusals plain
 
-# Two scripts there build libraries of their own, which have no counters.
+# Three scripts there use libraries of their own, which have no counters.
 covering = tests/coverage/% tests/debug/% tests/firmware/% tests/pool/% \
 	tests/preload/%
-not_covering = tests/pool/install.sh tests/pool/portable.sh
+not_covering = tests/pool/install.sh tests/pool/portable.sh \
+	tests/preload/validator.sh
 
 .PHONY: coverage clean-coverage
 coverage:

@@ -27,7 +27,7 @@ run_built_in() {
 		"const char tlsf_settings[] = \"$1\";" \
 		'int main(void) { return !malloc(20 << 20); }' |
 		$CC -xc -fno-builtin -rdynamic -o program - || return 2
-	env "${@:2}" LD_PRELOAD="$preload" ./program 2>err
+	timeout 10 env "${@:2}" LD_PRELOAD="$preload" ./program 2>err
 }
 
 # limits TEXT [SETTING=VALUE...]: the program is refused its block.
@@ -42,6 +42,48 @@ not_understood() {
 	[ $? -eq 127 ] && grep -F "not understood at \"$2" err
 }
 
+# The program answers for the kernel that it is setuid or setcap.
+names_ignored_settings() {
+	printf '%s\n' '#include <stdlib.h>' '#include <sys/auxv.h>' \
+		'unsigned long __getauxval(unsigned long);' \
+		'unsigned long getauxval(unsigned long type)' \
+		'{ return __getauxval(type) | (type == AT_SECURE); }' \
+		'int main(void) { return !malloc(1); }' |
+		$CC -xc -fno-builtin -rdynamic -o secure - || return
+	TLSF_PLAIN=1 TLSF_LIMIT=' ' TLSF_PLAINER=1 LD_PRELOAD=$preload ./secure 2>err
+	[ "$(cut -d' ' -f2-4 err)" = 'TLSF_PLAIN is ignored' ]
+}
+
+# on_reserve SETTING=VALUE...
+on_reserve() {
+	env TLSF_RESERVE=4M "$@" LD_PRELOAD="$preload" sleep 0
+}
+
+reports_to_a_pipe() {
+	on_reserve TLSF_STATS=/dev/stdout TLSF_BREACH=count | grep breaches=0
+}
+
+says_unwritable() {
+	on_reserve TLSF_STATS=missing/stats 2>&1 | grep 'stats: No such file'
+}
+
+# chosen_as NAME: TLSF_ONLY=NAME gives a sleep that calls itself "nap" a reserve.
+chosen_as() {
+	(TLSF_ONLY=$1 TLSF_RESERVE=64M TLSF_STATS=1 LD_PRELOAD=$preload \
+		exec -a nap sleep 0) 2>&1 | grep -E 'mapped=[0-9]{8}'
+}
+
+says_folder_is_gone() (
+	mkdir gone && cd gone && rmdir ../gone &&
+		on_reserve TLSF_STATS=stats 2>&1 | grep 'stats: No such file'
+)
+
+check 'a program is chosen by the name that it was given' chosen_as nap
+check 'or by that of its file' chosen_as sleep
+check 'statistics cannot go to a folder that is gone' says_folder_is_gone
+check 'ignored settings are named, but not blank ones' names_ignored_settings
+check 'inside a reserve, statistics may go to a pipe' reports_to_a_pipe
+check 'or be unwritable' says_unwritable
 for text in TLSF_LIMIT=8M ' TLSF_LIMIT = 8 M ' 'TLSF_STATS=,TLSF_LIMIT=8M,' \
 	'TLSF_ONLY=MY_TLSF_TOOL,program TLSF_LIMIT=8M'; do
 	check "built in: '$text'" limits "$text"
