@@ -160,7 +160,7 @@ CASE(memory_falls_when_large_blocks_are_freed)
 	expect_le(resident() - before, RETAINED + 4 * MIB);
 }
 
-CASE(memory_falls_when_a_huge_block_is_freed_last)
+CASE(memory_falls_when_a_huge_block_is_freed_last, .not_emulated = RSS_OF_QEMU)
 {
 	long long before = resident();
 	void *huge = malloc(256 * MIB);
@@ -172,7 +172,7 @@ CASE(memory_falls_when_a_huge_block_is_freed_last)
 	expect_le(resident() - before, RETAINED + 4 * MIB);
 }
 
-CASE(an_untouched_table_does_not_raise_what_stays)
+CASE(an_untouched_table_does_not_raise_what_stays, .not_emulated = RSS_OF_QEMU)
 {
 	long long before = resident();
 	struct batch batch;

@@ -7,6 +7,7 @@
 
 #define FAULTS_OF_QEMU "the emulator's own page faults would count"
 #define SPACE_OF_QEMU "the emulator's own address space would count"
+#define RSS_OF_QEMU "the emulator's own resident memory would count"
 
 size_t page_size(void);
 
