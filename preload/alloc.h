@@ -46,15 +46,15 @@ HOT_INLINE const struct label *label_in_first_region(const void *ptr)
 
 	if (unlikely(!region_holds(&first_region, address)))
 		return NULL;
-	leaf = first_region.leaves[region_page(&first_region, address) /
-				   LEAF_PAGES];
+	leaf = region_leaf(&first_region, region_page(&first_region, address));
 	return likely(leaf) ? &leaf->labels[leaf_page(address)] : NULL;
 }
 
 /* Whether @ptr is an object of a slab, and one that is marked if free (S4). */
 HOT_INLINE bool label_vouches(const struct label *label, const void *ptr)
 {
-	return is_object_start(label->reciprocal, peek(label->bound), ptr);
+	return is_object_start(peek(label->reciprocal), peek(label->bound),
+			       ptr);
 }
 
 /* Whether @ptr, in a page of an area, has a tag that can be read at once. */
@@ -72,9 +72,10 @@ HOT_INLINE size_t usable_size_fast(const void *ptr)
 
 	if (unlikely(!label))
 		return 0;
-	if (unlikely(label->kind == KIND_AREA))
+	if (unlikely(peek(label->kind) == KIND_AREA))
 		return is_tagged(ptr) ? block_user_size(block_of(ptr)) : 0;
-	return likely(label_vouches(label, ptr)) ? bin_size(label->kind) : 0;
+	return likely(label_vouches(label, ptr)) ? bin_size(peek(label->kind)) :
+						   0;
 }
 
 HOT_INLINE void free_fast(void *ptr)
@@ -83,13 +84,13 @@ HOT_INLINE void free_fast(void *ptr)
 
 	if (likely(label && label_vouches(label, ptr) &&
 		   !object_is_marked(ptr))) {
-		struct bin *bin = thread_bin(label->kind);
+		struct bin *bin = thread_bin(peek(label->kind));
 
 		if (likely(bin_has_room(bin)))
 			bin_push(bin, ptr);
 		else
-			free_past_slab_bin(ptr, label->kind);
-	} else if (label && label->kind == KIND_AREA) {
+			free_past_slab_bin(ptr, peek(label->kind));
+	} else if (label && peek(label->kind) == KIND_AREA) {
 		free_in_area(ptr);
 	} else if (ptr) {
 		free_any(ptr);

@@ -83,6 +83,9 @@ static void *mapping_alloc(const struct request *request)
 		system_unmap_blocks(range_at(start, size));
 		return NULL;
 	}
+
+	/* Pairs with the last store of the thread that had this address. */
+	(void)map_kind(start);
 	map_page(start)->advised =
 		request->size > MAPPING_LEAST &&
 		huge_prepare_mapping(range_at(start, size),
@@ -130,6 +133,7 @@ static void *mapping_grow(uintptr_t start, size_t old_size, size_t size)
 		return NULL;
 	}
 	mapping_count(old_size, size);
+	(void)map_kind(moved);
 	map_page(moved)->advised =
 		huge_prepare_growth(range_at(moved, size), old_size);
 	return large_record(moved, size, KIND_MAPPING, true);
