@@ -7,6 +7,13 @@ if [[ ! ${RUNS:-5} =~ ^[1-9][0-9]?$ ]]; then
 	exit 2
 fi
 
+# Without -r, so that a backslash keeps a space in a path.
+# shellcheck disable=SC2162
+read -a peers <<<"${PEERS-}"
+for index in "${!peers[@]}"; do
+	peers[index]=$(realpath -s "${peers[index]/#\~\//$HOME/}")
+done
+
 # choose NAME...: sets $chosen to the names in $ONLY, or else to all of them.
 choose() {
 	local name

@@ -1,12 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# `make bench-latency [ONLY='steady burst-x10 loop'] [RUNS=5]`
+# `make bench-latency [ONLY='steady burst-x10 loop'] [RUNS=5] [PEERS=a.so]`
 set -eu -o pipefail
 : "${top_builddir:?run this through make bench-latency}"
 
 runs=${RUNS:-5}
 patterns=(steady burst holes steady-x10 burst-x10 holes-x10 loop)
-contenders=(glibc tlsf mimalloc jemalloc tcmalloc)
 # How far the heap is grown beforehand, in MiB: well above the live data.
 declare -A heap_of=([timer]=1 [steady]=128 [burst]=48 [holes]=160 [loop]=192)
 
@@ -14,7 +13,7 @@ declare -A heap_of=([timer]=1 [steady]=128 [burst]=48 [holes]=160 [loop]=192)
 settings_for() {
 	local reserve=$(($2 * 5 / 4))M tunables conf
 
-	case $1 in
+	case ${1##*/} in
 	glibc)
 		# Fast bins put off merging, which one later call then pays for.
 		tunables=$(printf 'glibc.malloc.%s:' mmap_max=0 mxfast=0 \
@@ -25,8 +24,9 @@ settings_for() {
 		settings=(TLSF_RESERVE="$reserve"
 			LD_PRELOAD="$top_builddir/preload/.libs/libtlsf-preload.so")
 		;;
-	mimalloc)
-		settings=(LD_PRELOAD=libmimalloc.so.2 MIMALLOC_PAGE_RESET=0
+	*mimalloc*)
+		settings=(LD_PRELOAD="${1/#mimalloc/libmimalloc.so.2}"
+			MIMALLOC_PAGE_RESET=0
 			MIMALLOC_ALLOW_DECOMMIT=0 MIMALLOC_PURGE_DELAY=-1
 			MIMALLOC_EAGER_COMMIT_DELAY=0
 			MIMALLOC_RESERVE_OS_MEMORY=$(($2 * 5 / 4 + 256))MiB)
@@ -42,22 +42,25 @@ settings_for() {
 		settings=(LD_PRELOAD=libtcmalloc_minimal.so.4
 			TCMALLOC_RELEASE_RATE=0)
 		;;
+	*) settings=(LD_PRELOAD="$1") ;;
 	esac
 }
 
 # measure PATTERN CONTENDER...: interleaved runs; a line for each contender.
 measure() {
-	local name=${1%-x10} scale=1 heap run contender result
+	local name=${1%-x10} scale=1 heap run contender label result
 
 	[ "$name" = "$1" ] || scale=10
 	heap=$((heap_of[$name] * scale))
 	for ((run = 1; run <= runs; run++)); do
 		for contender in "${@:2}"; do
 			settings_for "$contender" $heap "$name"
+			label=$(basename "${contender%%.so*}")
+			label=${label#lib}
 			result=$(env "${settings[@]}" \
 				"$top_builddir/bench/latency/latency" \
-				"$name" $scale $heap "$scratch/$contender")
-			[ "$run" -lt "$runs" ] || echo "$1 $contender $result"
+				"$name" $scale $heap "$scratch/${contender//\//_}")
+			[ "$run" -lt "$runs" ] || echo "$1 $label $result"
 		done
 	done
 	rm "$scratch"/*
@@ -79,6 +82,7 @@ END
 {
 	measure timer glibc
 	for pattern in "${chosen[@]}"; do
-		measure "$pattern" "${contenders[@]}"
+		measure "$pattern" glibc tlsf mimalloc jemalloc tcmalloc \
+			"${peers[@]}"
 	done
 } | awk -f "$(dirname "$0")/table.awk"

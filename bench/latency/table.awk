@@ -9,7 +9,7 @@ function conclude() {
 }
 
 BEGIN {
-	row = "%-10s %-8s %8s %6s %7s %8s %9s %6s %s\n"
+	row = "%-10s %-9s %8s %6s %7s %8s %9s %6s %s\n"
 	printf row, "pattern", "malloc", "samples", "median", "99%", "99.9%",
 	       "worst", "faults", "worst call"
 }

@@ -46,10 +46,6 @@ record() (
 	exit 1
 )
 
-# Without -r, so that a backslash keeps a space in a path.
-# shellcheck disable=SC2162
-read -a peers <<<"${PEERS-}"
-peers=("${peers[@]/#\~\//$HOME/}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

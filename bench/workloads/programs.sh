@@ -3,9 +3,10 @@
 # Real programs on generated input, for the benchmark and the tests.
 # prepare_NAME writes any input into the current folder and sets $command.
 
-programs=(python perl g++ git sqlite lua jq z3 sort xz)
+programs=(python perl lua tcl jq xmllint sqlite g++ clang-format gringo z3 cmake
+	git sort xz)
 # Never profile or tune with these: they show how well the tuning carries over.
-held_out_programs=(tcl xmllint clang-format cmake)
+held_out_programs=(gawk xsltproc ruby protoc cppcheck)
 
 inputs=$(realpath "$(dirname "${BASH_SOURCE[0]}")/programs")
 
@@ -14,17 +15,22 @@ export PATH=/usr/bin:$PATH LC_ALL=C
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export PYTHONMALLOC=malloc PYTHONHASHSEED=1 PERL_HASH_SEED=1
 
+# amount SMALL FULL: tests and traces take the first, and make bench the second.
+amount() {
+	if [ "${full_size-}" ]; then echo "$2"; else echo "$1"; fi
+}
+
 # generate KIND COUNT
 generate() {
 	awk -v kind="$1" -v count="$2" -f "$inputs/generate.awk"
 }
 
 prepare_python() {
-	command=(python3 "$inputs/orders.py")
+	command=(python3 "$inputs/orders.py" "$(amount 12000 30000)")
 }
 
 prepare_perl() {
-	command=(perl "$inputs/index.pl")
+	command=(perl "$inputs/index.pl" "$(amount 2500 4500)")
 }
 
 prepare_g++() {
@@ -40,15 +46,17 @@ prepare_git() {
 }
 
 prepare_sqlite() {
-	command=(sqlite3 -init /dev/null :memory: ".read '$inputs/sales.sql'")
+	command=(sqlite3 -init /dev/null :memory:
+		".parameter set @sales $(amount 80000 200000)"
+		".read '$inputs/sales.sql'")
 }
 
 prepare_lua() {
-	command=(lua5.4 "$inputs/routes.lua")
+	command=(lua5.4 "$inputs/routes.lua" "$(amount 30000 50000)")
 }
 
 prepare_jq() {
-	generate json 25000 >input.json
+	generate json "$(amount 25000 60000)" >input.json
 	command=(jq -c 'group_by(.owner)[] | { owner: .[0].owner,
 		total: map(.price) | add, tags: map(.tags[]) | unique }'
 		input.json)
@@ -70,11 +78,11 @@ prepare_xz() {
 }
 
 prepare_tcl() {
-	command=(tclsh "$inputs/ledger.tcl")
+	command=(tclsh "$inputs/ledger.tcl" 200000)
 }
 
 prepare_xmllint() {
-	generate xml 80000 >input.xml
+	generate xml 150000 >input.xml
 	command=(xmllint --format input.xml)
 }
 
@@ -85,4 +93,32 @@ prepare_clang-format() {
 
 prepare_cmake() {
 	command=(cmake -P "$inputs/paths.cmake")
+}
+
+prepare_gringo() {
+	command=(gringo -c n=20000 "$inputs/reach.lp")
+}
+
+prepare_gawk() {
+	generate text 100000 >words.txt
+	command=(gawk -f "$inputs/words.awk" words.txt)
+}
+
+prepare_xsltproc() {
+	generate xml 50000 >items.xml
+	command=(xsltproc "$inputs/owners.xsl" items.xml)
+}
+
+prepare_ruby() {
+	command=(ruby "$inputs/mail.rb" 100000)
+}
+
+prepare_protoc() {
+	generate proto 6000 >records.proto
+	command=(protoc --include_source_info -o /dev/null records.proto)
+}
+
+prepare_cppcheck() {
+	generate c 700 >sums.c
+	command=(cppcheck --quiet sums.c)
 }

@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# `make bench [ONLY='churn perl'] [RUNS=5] [SET=held-out]`
+# `make bench [ONLY='churn perl'] [RUNS=5] [SET=held-out] [PEERS='a.so b.so']`
 set -eu -o pipefail
 : "${top_builddir:?run this through make bench}"
 
 here=$(dirname "$(realpath "$0")")
 built=$top_builddir/bench/workloads
 runs=${RUNS:-5}
+full_size=1
 # shellcheck source=../choose.sh
 . "$here/../choose.sh"
 # shellcheck source=programs.sh
@@ -15,6 +16,10 @@ runs=${RUNS:-5}
 synthetic=(tiny churn mixed medium large huge big-heap calloc aligned realloc
 	realloc-big new-delete tree fragment threads-2 threads-64 producer
 	hand-on false-sharing thread-start fork)
+
+# The floor cannot run these.
+threaded=(threads-2 threads-64 producer hand-on false-sharing thread-start
+	sort xz ruby)
 
 # prepare NAME: sets $group and $command.
 prepare() {
@@ -32,10 +37,13 @@ prepare() {
 
 # measure NAME: prints a line for table.awk.
 measure() {
+	local contenders=(mimalloc jemalloc tcmalloc "${peers[@]}")
+
 	prepare "$1"
+	[[ " ${threaded[*]} " == *" $1 "* ]] ||
+		contenders+=("$built/.libs/libfloor.so")
 	"$top_builddir/bench/tlsf-compare" --json --runs "$runs" \
-		--with mimalloc --with jemalloc --with tcmalloc \
-		-- "${command[@]}" </dev/null |
+		"${contenders[@]/#/--with=}" -- "${command[@]}" </dev/null |
 		jq -r --arg group $group --arg name "$1" '.contenders |
 			[$group, $name,
 			 (.[0] | .wall_seconds.median, .peak_rss_bytes.median),

@@ -16,7 +16,7 @@ has_line() {
 
 speed_table() {
 	awk -f "$top_srcdir/bench/workloads/table.awk" <<-END | has_line "$1"
-		allocation-bound a 1 1048576 tlsf 2 1 one 4 2 two 1 1
+		allocation-bound a 1 1048576 tlsf 2 1 one 4 2 two 1 1 floor 8 1
 		allocation-bound b 1 1048576 tlsf 8 4 one 1 2 two 9 1
 		programs c 1 1048576 tlsf 0.5 1 one 1 1 two 1 1
 		start-up start-up 1 1048576 tlsf 0.8 1 one 1 1 two 0.5 1
@@ -40,7 +40,9 @@ refuses() {
 }
 
 check "geometric means, and ours over the best peer's" \
-	speed_table 'allocation-bound 4.00 2.00 3.00 1.33 2.00 2.00 1.00'
+	speed_table 'allocation-bound 4.00 2.00 3.00 1.33 0.25'
+check "peak RSS has a table of its own" \
+	speed_table 'allocation-bound 2.00 2.00 1.00'
 check "the worst loss is named" speed_table 'Lowest speed of tlsf: 0.50, on c'
 check "start-up is given as added time" \
 	speed_table 'Time to .*: tlsf +25%, one +0%, two +100%'
@@ -50,6 +52,9 @@ check "the loop is judged at its 99.9th percentile" \
 	latency_table 'loop best peer (one) .*: 0.50'
 check "a workload's sum does not depend on the allocator" \
 	same_output workload 1000000 "$built/workloads/workload" hand-on
+check "the floor is an allocator" cmp <("$built/workloads/workload" aligned) \
+	<(LD_PRELOAD=$built/workloads/.libs/libfloor.so \
+		"$built/workloads/workload" aligned)
 check "latency is not measured if the preload did not load" \
 	refuses 'malloc does not come from absent.so' \
 	env LD_PRELOAD=absent.so "$built/latency/latency" steady 1 1 samples

@@ -73,6 +73,24 @@ function smt(i,  a, b) {
 	print "(check-sat) (pop)"
 }
 
+function proto(i,  field) {
+	if (!i)
+		print "syntax = \"proto3\";"
+	print "message Record" i " {"
+	for (field = 1; field <= 8; field++)
+		printf "  %s %s_%d = %d; // %s\n", field % 2 ? "string" : \
+		       "Record" below(i + 1), word(), field, field, line()
+	print "}"
+}
+
+# C without headers, for a static analyser.
+function c(i,  row) {
+	print "int sum" i "(const int *values, int count) { int total = 0;"
+	for (row = 0; row < 4; row++)
+		print "if (count > " row ") total += values[" row "] * " below(99) ";"
+	print "return total; }"
+}
+
 BEGIN {
 	srand(1)
 	for (i = 0; i < 5000; i++)
@@ -85,5 +103,7 @@ BEGIN {
 		if (kind == "c++") cxx(i)
 		if (kind == "history") history(i)
 		if (kind == "smt") smt(i)
+		if (kind == "proto") proto(i)
+		if (kind == "c") c(i)
 	}
 }

@@ -6,9 +6,10 @@ use warnings;
 srand 1;
 my @words = map { join '', map { chr 97 + rand 26 } 0 .. 2 + rand 9 } 1 .. 20000;
 
+my $documents = shift // 2500;
 for my $edition (1 .. 3) {
 	my %index;
-	for my $document (1 .. 2500) {
+	for my $document (1 .. $documents) {
 		my $text = join ' ', map { $words[rand rand @words] } 1 .. 40;
 		my $position = 0;
 		push @{ $index{$_}{$document} }, $position++ for split ' ', $text;

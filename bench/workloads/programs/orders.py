@@ -3,6 +3,7 @@
 import collections
 import json
 import random
+import sys
 
 random.seed(1)
 for day in range(3):
@@ -13,7 +14,7 @@ for day in range(3):
             "lines": [(f"part-{line * number % 500}", line * 1.5)
                       for line in range(1 + number % 6)],
         }
-        for number in range(12000)
+        for number in range(int(sys.argv[1]))
     ]
     spent = collections.defaultdict(list)
     for order in json.loads(json.dumps(orders)):

@@ -1,9 +1,9 @@
 -- SPDX-License-Identifier: MIT
 -- Builds graphs of tables and searches them, spelling out each route.
 math.randomseed(1)
-for map = 1, 8 do
+for map = 1, 4 do
 	local towns = {}
-	for i = 1, 15000 do
+	for i = 1, tonumber(arg[1]) do
 		towns[i] = { name = "town" .. i, roads = {} }
 	end
 	for _, town in ipairs(towns) do

@@ -2,7 +2,7 @@
 -- Fills, indexes, joins and thins out a table in memory.
 CREATE TABLE sale(id INTEGER PRIMARY KEY, customer TEXT, amount INT, note TEXT);
 WITH RECURSIVE counter(n) AS
-	(SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 80000)
+	(SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < @sales)
 INSERT INTO sale
 	SELECT n, 'customer-' || (n * 7919 % 5003), n * 31 % 1000,
 		printf('%.*c-%x', 5 + n % 80, 'x', n * 2654435761)
