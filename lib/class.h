@@ -15,7 +15,10 @@
 
 /* No block falls in a class below CLASS_FIRST, so the table starts there. */
 #if WORD_BITS == 64
-#define CLASS_BITS 5
+#ifndef CLASS_BITS_64
+#define CLASS_BITS_64 5
+#endif
+#define CLASS_BITS CLASS_BITS_64
 #define CLASS_GRAIN BLOCK_ALIGN
 #define CLASS_FIRST (BLOCK_MIN > CLASS_GRAIN ? 2 : 1)
 #else
@@ -35,11 +38,11 @@
 /* Blocks below this size take short cuts, since a class's are all alike. */
 #define CLASS_EXACT_LIMIT (2 * CLASS_STEPS * CLASS_GRAIN)
 
-_Static_assert(2 * CLASS_STEPS <= WORD_BITS, "one word maps the exact classes");
-
+/* The short cuts need those classes to fill one word of the bitmap. */
 static inline bool class_is_exact(size_t size)
 {
-	return BLOCK_MIN < CLASS_EXACT_LIMIT && size < CLASS_EXACT_LIMIT;
+	return 2 * CLASS_STEPS == WORD_BITS && BLOCK_MIN < CLASS_EXACT_LIMIT &&
+	       size < CLASS_EXACT_LIMIT;
 }
 
 /* The class that lists blocks of @size, which is at least BLOCK_MIN. */
@@ -50,6 +53,14 @@ static inline size_t class_of(size_t size)
 	size_t shift = highest_bit(grains | least) - CLASS_BITS;
 
 	return shift * CLASS_STEPS + (grains >> shift);
+}
+
+/* The smallest size that the class @index lists. */
+static inline size_t class_least(size_t index)
+{
+	size_t shift = max_size(index / CLASS_STEPS, 1) - 1;
+
+	return (index - shift * CLASS_STEPS) * CLASS_GRAIN << shift;
 }
 
 #endif

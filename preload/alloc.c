@@ -20,10 +20,13 @@ static inline void *alloc_once(const struct request *request)
 
 static COLD void *alloc_after_collecting(const struct request *request)
 {
+	void *ptr;
+
 	checked_flush();
 	thread_flush();
 	area_collect();
-	return alloc_once(request);
+	ptr = alloc_once(request);
+	return ptr || settings.check ? ptr : refill_scavenge(request);
 }
 
 void *alloc_unmonitored(const struct request *request)

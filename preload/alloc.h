@@ -41,19 +41,19 @@ HOT_INLINE void *alloc_fast(size_t size)
 /* Other regions go the slow way, like any pointer that is not found at once. */
 HOT_INLINE const struct label *label_in_first_region(const void *ptr)
 {
-	uintptr_t address = (uintptr_t)ptr;
+	size_t page = region_page(&first_region, (uintptr_t)ptr);
 	const struct leaf *leaf;
 
-	if (unlikely(!region_holds(&first_region, address)))
+	if (unlikely(page / LEAF_PAGES >= REGION_LEAVES))
 		return NULL;
-	leaf = region_leaf(&first_region, region_page(&first_region, address));
-	return likely(leaf) ? &leaf->labels[leaf_page(address)] : NULL;
+	leaf = glance(first_region.leaves[page / LEAF_PAGES]);
+	return likely(leaf) ? &leaf->labels[page % LEAF_PAGES] : NULL;
 }
 
 /* Whether @ptr is an object of a slab, and one that is marked if free (S4). */
 HOT_INLINE bool label_vouches(const struct label *label, const void *ptr)
 {
-	return is_object_start(peek(label->reciprocal), peek(label->bound),
+	return is_object_start(glance(label->reciprocal), glance(label->bound),
 			       ptr);
 }
 
@@ -72,10 +72,11 @@ HOT_INLINE size_t usable_size_fast(const void *ptr)
 
 	if (unlikely(!label))
 		return 0;
-	if (unlikely(peek(label->kind) == KIND_AREA))
+	if (unlikely(glance(label->kind) == KIND_AREA))
 		return is_tagged(ptr) ? block_user_size(block_of(ptr)) : 0;
-	return likely(label_vouches(label, ptr)) ? bin_size(peek(label->kind)) :
-						   0;
+	return likely(label_vouches(label, ptr)) ?
+		       bin_size(glance(label->kind)) :
+		       0;
 }
 
 HOT_INLINE void free_fast(void *ptr)
@@ -84,13 +85,13 @@ HOT_INLINE void free_fast(void *ptr)
 
 	if (likely(label && label_vouches(label, ptr) &&
 		   !object_is_marked(ptr))) {
-		struct bin *bin = thread_bin(peek(label->kind));
+		struct bin *bin = thread_bin(glance(label->kind));
 
 		if (likely(bin_has_room(bin)))
 			bin_push(bin, ptr);
 		else
-			free_past_slab_bin(ptr, peek(label->kind));
-	} else if (label && peek(label->kind) == KIND_AREA) {
+			free_past_slab_bin(ptr, glance(label->kind));
+	} else if (label && glance(label->kind) == KIND_AREA) {
 		free_in_area(ptr);
 	} else if (ptr) {
 		free_any(ptr);

@@ -100,7 +100,7 @@ static void free_unguarded(void *ptr)
 {
 	struct found found = block_find(ptr, TLSF_DOUBLE_FREE);
 
-	spill_any(ptr, &no_cache, &found);
+	spill_any(ptr, NO_CACHE, &found);
 }
 
 static bool ward_try_lock(struct ward *ward)

@@ -46,6 +46,7 @@ preload_liballocator_la_SOURCES = \
 	preload/blocks/slab.h \
 	preload/blocks/sweep.c \
 	preload/blocks/sweep.h \
+	preload/blocks/user.h \
 	preload/os/base.h \
 	preload/os/breach.h \
 	preload/os/caller.h \
@@ -93,6 +94,12 @@ preload_liballocator_la_SOURCES = \
 # Without -fno-builtin, GCC turns malloc and memset in calloc into calloc.
 preload_flags = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) -fno-builtin
 preload_liballocator_la_CFLAGS = $(preload_flags)
+
+# For tests and benchmarks that link it in beside another malloc.
+allocator_renames = $(foreach name,malloc free calloc realloc memalign \
+	aligned_alloc posix_memalign valloc pvalloc malloc_usable_size \
+	malloc_trim mallopt mallinfo2,-D$(name)=renamed_$(name) \
+	-D__libc_$(name)=renamed_libc_$(name))
 
 # modes.c asks whose mallopt() is in use, so not even -Bsymbolic may bind it.
 preload_link_flags = -shared -Wl,--export-dynamic-symbol=mallopt \

@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "checked.h"
+#include "os/output.h"
 #include "os/settings.h"
 #include "reserve.h"
 #include "start.h"
@@ -19,6 +20,14 @@ static bool start_if_in_use(void)
 	return peek(secret);
 }
 
+static void say_ignored(const char *name)
+{
+	output_start(false);
+	output_notice(
+		"%s is ignored in a setuid or setcap program: define tlsf_settings in it instead",
+		name);
+}
+
 /*
  * Other libraries' constructors may have allocated already, without a cache.
  * The priority puts this before the program's own, in a static link.
@@ -28,7 +37,7 @@ __attribute__((constructor(101))) static void modes_start(void)
 	int saved_errno = errno;
 
 	settings_read();
-	settings_say_ignored();
+	settings_visit_ignored(say_ignored);
 	if ((settings.stats || settings.reserve_wanted) && !start_if_in_use())
 		settings = (struct settings){ .known = true };
 	reserve_start();

@@ -5,7 +5,6 @@
 #include "monitor.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "blocks/bins.h"
 #include "os/output.h"
@@ -25,14 +24,11 @@ static void say_breach(enum tlsf_breach kind, size_t size)
 		[TLSF_BREACH_OUTSIDE] = "used memory beyond",
 		[TLSF_BREACH_GROWTH] = "outgrew",
 	};
-	char line[2 * LINE_WIDTH];
 
-	snprintf(
-		line, sizeof(line),
-		"tlsf: %s[%d] %s its TLSF_RESERVE of %zu bytes, in a call for %zu; TLSF_STATS=1 counts such breaches and tells how much it needs\n",
+	output_notice(
+		"%s[%d] %s its TLSF_RESERVE of %zu bytes, in a call for %zu; TLSF_STATS=1 counts such breaches and tells how much it needs",
 		stats_program(), getpid(), what[kind], peek(settings.reserve),
 		size);
-	output_to_stderr(line);
 }
 
 static COLD void breach_report(enum tlsf_breach kind, size_t size)

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "lock.h"
@@ -76,16 +75,13 @@ struct reserve_result reserve_set(size_t size, size_t limit)
 static void say_unlocked(struct reserve_result result)
 {
 	static bool said;
-	char line[2 * LINE_WIDTH];
 
 	if (said)
 		return;
 	said = true;
-	snprintf(
-		line, sizeof(line),
-		"tlsf: cannot lock TLSF_RESERVE in memory (%s), so it is only prefaulted; allow it with \"ulimit -l %zu\", memlock in limits.conf, or an ambient CAP_IPC_LOCK (AmbientCapabilities= in systemd)\n",
+	output_notice(
+		"cannot lock TLSF_RESERVE in memory (%s), so it is only prefaulted; allow it with \"ulimit -l %zu\", memlock in limits.conf, or an ambient CAP_IPC_LOCK (AmbientCapabilities= in systemd)",
 		strerrordesc_np(result.error), result.lock_bytes / KIB);
-	output_to_stderr(line);
 }
 
 void reserve_start(void)

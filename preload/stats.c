@@ -3,7 +3,6 @@
 #include "stats.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "os/breach.h"
@@ -73,25 +72,16 @@ static size_t stats_stamp(void)
 	       usage.reserve_needed + reserve_growths();
 }
 
-static void say_unwritten(int error)
-{
-	static char line[300];
-
-	snprintf(line, sizeof(line),
-		 "tlsf: cannot write to TLSF_STATS=%.200s: %s\n",
-		 settings.stats_file, strerrordesc_np(error));
-	output_to_stderr(line);
-}
-
-static void stats_write(bool map)
+static void stats_write(size_t stamp, bool map)
 {
 	int error;
 
-	poke(stats.written, stats_stamp());
+	poke(stats.written, stamp);
 	error = output_to_file(stats_format, map);
 	if (error &&
 	    !__atomic_exchange_n(&stats.has_failed, true, __ATOMIC_RELAXED))
-		say_unwritten(error);
+		output_notice("cannot write to TLSF_STATS=%.200s: %s",
+			      settings.stats_file, strerrordesc_np(error));
 	breach_take();
 }
 
@@ -103,10 +93,14 @@ static bool is_real_time(void)
 /* A server may be killed at any time, so the file follows the figures. */
 void stats_update(void)
 {
-	if (settings.stats_file && peek(stats.started) &&
-	    (output_is_mapped() || !is_real_time()) &&
-	    stats_stamp() != peek(stats.written))
-		stats_write(false);
+	size_t stamp;
+
+	if (!settings.stats_file || !peek(stats.started) ||
+	    (is_real_time() && !output_is_mapped()))
+		return;
+	stamp = stats_stamp();
+	if (stamp != peek(stats.written))
+		stats_write(stamp, false);
 }
 
 void stats_start(void)
@@ -127,7 +121,7 @@ void stats_start(void)
 		poke(stats.started, true);
 	}
 	if (settings.stats_file)
-		stats_write(is_real_time());
+		stats_write(stats_stamp(), is_real_time());
 }
 
 /*
@@ -138,7 +132,7 @@ __attribute__((destructor(101))) static void stats_finish(void)
 	char line[LINE_WIDTH];
 
 	if (settings.stats_file) {
-		stats_write(false);
+		stats_write(stats_stamp(), false);
 	} else if (settings.stats) {
 		stats_format(line, getpid());
 		output_to_stderr(line);

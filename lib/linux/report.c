@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "report.h"
@@ -10,24 +10,35 @@
 #define PREFIX "tlsf: "
 
 /* vsnprintf() allocates only for wide, floating or positional arguments. */
-void tlsf_report(const char *format, ...)
+size_t tlsf_report_format(char line[REPORT_WIDTH], const char *format,
+			  va_list arguments)
 {
-	char line[400] = PREFIX;
 	size_t length = sizeof(PREFIX) - 1;
-	int saved_errno = errno;
-	va_list arguments;
-	ssize_t written;
 
-	va_start(arguments, format);
-	length += (size_t)vsnprintf(line + length, sizeof(line) - length,
+	memcpy(line, PREFIX, length);
+	length += (size_t)vsnprintf(line + length, REPORT_WIDTH - length,
 				    format, arguments);
-	va_end(arguments);
-	length = min_size(length, sizeof(line) - 1);
+	length = min_size(length, REPORT_WIDTH - 2);
 	for (size_t i = 0; i < length; i++) {
 		if ((unsigned char)line[i] < ' ')
 			line[i] = '?';
 	}
 	line[length++] = '\n';
+	line[length] = '\0';
+	return length;
+}
+
+void tlsf_report(const char *format, ...)
+{
+	char line[REPORT_WIDTH];
+	int saved_errno = errno;
+	va_list arguments;
+	ssize_t written;
+	size_t length;
+
+	va_start(arguments, format);
+	length = tlsf_report_format(line, format, arguments);
+	va_end(arguments);
 	do {
 		written = write(STDERR_FILENO, line, length);
 	} while (written < 0 && errno == EINTR);

@@ -3,10 +3,19 @@
 #ifndef TLSF_LINUX_REPORT_H
 #define TLSF_LINUX_REPORT_H
 
+#include <stdarg.h>
+
 #include "../compiler.h"
 #include "../tlsf.h"
 
-/* Writes "tlsf: ", the text and a newline to standard error. Keeps errno. */
+#define REPORT_WIDTH 400
+
+/* "tlsf: ", the text with no control characters, and a newline. The length. */
+__attribute__((format(printf, 2, 0))) size_t
+tlsf_report_format(char line[REPORT_WIDTH], const char *format,
+		   va_list arguments);
+
+/* Writes such a line to standard error. Keeps errno. */
 COLD __attribute__((format(printf, 1, 2))) void tlsf_report(const char *format,
 							    ...);
 

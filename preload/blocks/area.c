@@ -11,7 +11,7 @@
 #include "core.h"
 #include "idle.h"
 
-/* A gap of this size among the pages is still worth the lists' 3 KiB. */
+/* A gap of this size among the pages is still worth the lists' 1 KiB. */
 #define AREA_BYTES_LEAST (64 * KIB)
 
 /* A new area is this share of what is held, so a small heap has small ones. */
@@ -53,11 +53,21 @@ static NOINLINE void area_set_idle(struct area *area, bool sparse, bool thinned)
 	area->is_thinned = thinned;
 }
 
+/* The class tells the grade, which saves a cache miss on the block itself. */
+static inline size_t pool_largest_least(const struct pool *pool)
+{
+	size_t word = bitmap_last_word(pool), index;
+
+	if (!pool->map[word])
+		return pool->rest_size;
+	index = word * WORD_BITS + bitmap_last(pool->map[word]);
+	return max_size(pool->rest_size, class_least(index));
+}
+
 /* Space that has never been used is not idle. */
 static inline void area_regrade(struct area *area)
 {
-	const struct block *largest = pool_largest(&area->pool);
-	size_t grade = grade_of(largest ? block_free_size(largest) : 0);
+	size_t grade = grade_of(pool_largest_least(&area->pool));
 	size_t used = area->pool.used;
 	bool sparse = area->pool.peak - used > area->size / 2;
 	bool thinned = area->high > used + used / 2 + THINNED_LEAST;
@@ -113,9 +123,9 @@ struct area *area_create(size_t need, bool crowded, bool zeroed)
 
 	if (!run.end)
 		return NULL;
-	huge_prepare(run, need, zeroed);
 	area = (struct area *)run.start;
 	first = area_first_block(area);
+	huge_prepare(run, range_at((uintptr_t)first, need), zeroed);
 	marker = block_of((void *)run.end);
 	memset(area, 0, offsetof(struct area, heads));
 	area->record = map_page(run.start);

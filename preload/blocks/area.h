@@ -8,9 +8,7 @@
  *
  * A1  An area is in the set of one grade: that of its largest free block, or
  *     the grade below after a request that this block was too small for.
- * A2  A free that finds the area busy is queued, and the area enters the
- * backlog set. Every call on any area then does a few of those frees. A3  At
- * most one empty area is kept, so that a lone block can come and go.
+ * A2  At most one empty area is kept, so that a lone block can come and go.
  */
 #ifndef PRELOAD_AREA_H
 #define PRELOAD_AREA_H
@@ -39,7 +37,6 @@ struct area {
 	size_t high; /* The most in use since it was last purged. */
 	bool is_sparse;
 	bool is_thinned;     /* In SET_THINNED_AREAS. */
-	const void *user;    /* The thread that last allocated here. */
 	uintptr_t untouched; /* From here on, free space is zeros. */
 	struct block *heads[AREA_CLASSES];
 };

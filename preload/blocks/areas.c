@@ -9,6 +9,7 @@
 #include "../pages/sets.h"
 #include "core.h"
 #include "deferred.h"
+#include "user.h"
 
 /* A free block's footer must not cover the seal that object_bury() wrote. */
 #define USER_MIN (sizeof(struct object) + WORD)
@@ -16,14 +17,14 @@
 /* More than one, so that a backlog shrinks while frees keep coming. */
 #define DRAINS_PER_CALL 2
 
+/* Blocks in one page that are freed under one lock. */
+#define NEIGHBOURS_MOST 8
+
 /* Before a failure, this many such calls are made up for. More are a breach. */
 #define COLLECTS_MOST 512
 
 /* Areas that one request tries, in vain, before it passes to a higher grade. */
 #define MISFITS_MOST 2
-
-/* Areas with room that one request passes over, for being another thread's. */
-#define PASSES_MOST 3
 
 /*
  * Each busy area stands for a thread inside the allocator. More are a breach.
@@ -134,12 +135,6 @@ static inline void area_note_block(struct area *area, struct block *block,
 	tag_set(object, block_distance(area, object) / PAGE_BYTES, bin);
 }
 
-/* Blocks of two threads that lie side by side would share a cache line. */
-static inline bool area_is_ours(const struct area *area)
-{
-	return likely(area->user == &current);
-}
-
 struct search {
 	size_t need;
 	size_t align;
@@ -156,24 +151,26 @@ static struct block *grade_search(size_t grade, struct search *search)
 	for (; misfits < MISFITS_MOST &&
 	       (page = set_next(SET_FIRST_GRADE + grade, page));
 	     page += PAGE_BYTES) {
-		struct area *area = area_try_lock(page);
 		struct block *block;
+		struct area *area;
 
+		if (search->passes && page_is_anothers(map_page(page))) {
+			search->passes--;
+			continue;
+		}
+		area = area_try_lock(page);
 		if (!area) {
 			breach_note_round(&search->busy, BUSY_MOST);
 			continue;
 		}
-		if (search->passes && !area_is_ours(area)) {
-			search->passes--;
-		} else if ((block = area_carve(area, search->need,
-					       search->align))) {
+		block = area_carve(area, search->need, search->align);
+		if (block) {
 			current.page = page;
 			return block;
-		} else {
-			misfits++;
-			if (area->grade == grade)
-				area_set_grade(area, grade - 1);
 		}
+		misfits++;
+		if (area->grade == grade)
+			area_set_grade(area, grade - 1);
 		area_unlock(area);
 	}
 	return NULL;
@@ -237,12 +234,15 @@ void *area_alloc(const struct request *request, size_t bin, struct batch *more)
 {
 	size_t need = need_for(request->size);
 	struct area *area =
-		current.bytes_left >= need ? area_try_lock(current.page) : NULL;
+		current.bytes_left >= need &&
+				!page_is_anothers(map_page(current.page)) ?
+			area_try_lock(current.page) :
+			NULL;
 	struct block *block = NULL;
 	uintptr_t untouched, end;
 	struct object *object;
 
-	if (likely(area) && area_is_ours(area))
+	if (likely(area))
 		block = area_carve(area, need, request->align);
 	if (!block) {
 		if (area)
@@ -253,7 +253,7 @@ void *area_alloc(const struct request *request, size_t bin, struct batch *more)
 		area = (struct area *)current.page;
 		current.bytes_left = STAY_BYTES;
 	}
-	area->user = &current;
+	page_set_user(area->record);
 	untouched = area->untouched;
 	end = (uintptr_t)area + area->size;
 	area_note_block(area, block, bin);
@@ -277,26 +277,61 @@ static inline uintptr_t area_of(const void *ptr, uint64_t tag)
 	       tag_pages_back(tag) * PAGE_BYTES;
 }
 
-void area_free(struct object *object, uint64_t tag)
+static inline void block_bury(struct object *object)
 {
-	uintptr_t page = area_of(object, tag);
 	size_t size = block_user_size(block_of(object));
-	struct area *area;
 
 	if (size > DENSE_BLOCK_MAX && size < AREA_BYTES_MAX)
-		huge_note_freed((char *)object, size);
+		huge_note_freed(range_at((uintptr_t)object, size));
 	object_bury(object);
-	area = area_try_lock(page);
-	if (likely(area)) {
-		pool_free(&area->pool, block_of(object));
+}
+
+static NOINLINE void area_queue_free(uintptr_t page, struct object *object)
+{
+	block_bury(object);
+	for (size_t rounds = 0;
+	     !deferred_try_push(&map_page(page)->area_queue, block_of(object));)
+		breach_note_round(&rounds, RETRIES_MOST);
+	set_add(SET_BACKLOG, page);
+}
+
+static inline uint64_t tag_of_cached(const struct object *object)
+{
+	if (unlikely(tag_get(object) >= TAG_LIMIT))
+		tlsf_report_misuse(TLSF_BAD_HEADER, object, 0);
+	return tag_get(object);
+}
+
+struct batch area_free_some(struct batch batch)
+{
+	struct object *first = batch.first;
+	uintptr_t page = area_of(first, tag_of_cached(first));
+	struct area *area = area_try_lock(page);
+	size_t done = 0;
+
+	do {
+		struct object *object = batch.first;
+
+		tag_of_cached(object);
+		batch.first = object_next(object);
+		if (unlikely(!area)) {
+			area_queue_free(page, object);
+		} else {
+			block_bury(object);
+			pool_free(&area->pool, block_of(object));
+		}
+	} while (--batch.count && ++done < NEIGHBOURS_MOST && area &&
+		 ((uintptr_t)batch.first ^ (uintptr_t)first) < PAGE_BYTES);
+	if (area)
 		area_leave(area);
-	} else {
-		for (size_t rounds = 0; !deferred_try_push(
-			     &map_page(page)->area_queue, block_of(object));)
-			breach_note_round(&rounds, RETRIES_MOST);
-		set_add(SET_BACKLOG, page);
-	}
 	backlog_help();
+	return batch;
+}
+
+void area_free(struct object *object)
+{
+	object_link(object, NULL);
+	area_free_some((struct batch){ object, 1 });
 }
 
 bool area_resize(void *ptr, uint64_t tag, size_t size, size_t bin)

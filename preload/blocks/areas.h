@@ -4,7 +4,7 @@
  * closest fit, and to the lowest of those.
  *
  * A3  A free that finds its area busy is queued, and the area enters the
- * backlog set. Every call on any area then does a few of those frees.
+ *     backlog set. Every call on any area then does a few of those frees.
  */
 #ifndef PRELOAD_AREAS_H
 #define PRELOAD_AREAS_H
@@ -18,7 +18,13 @@
  */
 void *area_alloc(const struct request *request, size_t bin, struct batch *more);
 
-void area_free(struct object *object, uint64_t tag);
+/*
+ * Frees the first of @batch, which is in an area, and a few after it that are
+ * in the same page. Returns the rest.
+ */
+struct batch area_free_some(struct batch batch);
+
+void area_free(struct object *object);
 
 /* Resizes a block in place, for @bin. False if the area is busy or too full. */
 bool area_resize(void *ptr, uint64_t tag, size_t size, size_t bin);

@@ -2,8 +2,8 @@
 /* Fills in the tables of the bins. */
 #include "bins.h"
 
-uint8_t bin_table[MEDIUM_MAX / BIN_STEP + 1];
-struct bin_shape bin_shapes[BINS];
+uint8_t bin_table[MEDIUM_MAX / BIN_STEP + 1] SELDOM_WRITTEN;
+struct bin_shape bin_shapes[BINS] SELDOM_WRITTEN;
 
 /*
  * A medium bin that has slabs is the most cache lines that fit so many times.

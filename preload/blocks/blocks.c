@@ -3,8 +3,10 @@
 #include "blocks.h"
 
 #include "../pages/rows.h"
+#include "user.h"
 
-uint64_t secret;
+uint64_t secret SELDOM_WRITTEN;
+THREAD_LOCAL char this_user;
 
 static struct found found_in_slab(const struct object *object, size_t bin)
 {

@@ -96,20 +96,20 @@ static void *mapping_alloc(const struct request *request)
 
 /*
  * The record goes first, as the kernel may hand the address out at once. If
- * munmap() would pass vm.max_map_count, only the addresses are lost. Programs
- * free such blocks with parts still protected, as glibc lets them. One from
+ * munmap() would pass vm.max_map_count, only the addresses are lost. One from
  * before a reserve stays, since to unmap it would be a breach.
  */
 static void mapping_free(struct range range)
 {
 	size_t size = range_size(range);
 
+	huge_note_gone(range);
 	map_set_kind(range.start, KIND_FORMER_MAPPING);
 	if (!peek(settings.reserve)) {
 		if (size <= MAPPING_LEAST)
 			raise_peak(&largest_freed, size);
-		else if (system_unprotect(range))
-			huge_note_freed((char *)range.start, size);
+		else
+			huge_note_freed(range);
 		if (!system_unmap_blocks(range))
 			system_purge(range);
 	}
@@ -145,6 +145,7 @@ static void *mapping_resize(uintptr_t start, size_t old_size, size_t size)
 	size_t roomy = mapping_size(with_headroom(old_size, size));
 	void *moved;
 
+	huge_note_gone(range_at(start, old_size));
 	size = mapping_size(size);
 	if (size > old_size) {
 		moved = mapping_grow(start, old_size, roomy);
@@ -193,6 +194,13 @@ static size_t run_size(size_t size)
 	return round_up(max_size(size, 1), PAGE_BYTES);
 }
 
+/* The rest is rounding, which must not make a full block look sparse. */
+static struct range run_surely_asked_for(struct range run)
+{
+	return range_at(run.start,
+			max_size(range_size(run) - PAGE_BYTES + 1, PAGE_BYTES));
+}
+
 static void *run_alloc(const struct request *request)
 {
 	size_t size = run_size(request->size);
@@ -201,10 +209,18 @@ static void *run_alloc(const struct request *request)
 
 	if (!run.end)
 		return NULL;
-	huge_prepare(run, size, request->zeroed);
+	map_page(run.start)->advised =
+		huge_prepare(run, run_surely_asked_for(run), request->zeroed);
 	if (request->zeroed)
 		run_clear(run);
 	return large_record(run.start, size, KIND_RUN, request->growing);
+}
+
+static void run_withdraw_advice(struct range run)
+{
+	if (unlikely(map_page(run.start)->advised))
+		huge_withdraw(run);
+	map_page(run.start)->advised = false;
 }
 
 /* A program that sets a low M_MMAP_THRESHOLD wants such blocks gone at once. */
@@ -221,6 +237,7 @@ static void run_give(struct range part, size_t whole)
 static void *run_resize(uintptr_t start, size_t old_size, size_t size)
 {
 	size = run_size(size);
+	run_withdraw_advice(range_at(start, old_size));
 	if (size < old_size)
 		run_give(range_at(start + size, old_size - size), old_size);
 	else if (!pages_take_at(range_at(start + old_size, size - old_size)))
@@ -235,8 +252,9 @@ void large_copy(char *to, const char *from, size_t size)
 {
 	size_t done = 0;
 
-	if (map_kind((uintptr_t)to) == KIND_RUN)
-		huge_prepare_copy(
+	if (map_kind((uintptr_t)to) == KIND_RUN &&
+	    !map_page((uintptr_t)to)->advised)
+		map_page((uintptr_t)to)->advised = huge_prepare_copy(
 			range_at((uintptr_t)to, round_down(size, PAGE_BYTES)),
 			from);
 	for (size_t at = 0; at + ZEROS_STEP <= size; at += ZEROS_STEP) {
@@ -271,7 +289,8 @@ void large_free(void *ptr)
 		return;
 	}
 	map_set_kind(range.start, KIND_NONE);
-	huge_note_freed(ptr, range_size(range));
+	huge_note_freed(run_surely_asked_for(range));
+	run_withdraw_advice(range);
 	run_give(range, range_size(range));
 }
 

@@ -8,12 +8,10 @@
 #include "../pages/pages.h"
 #include "../pages/sets.h"
 #include "idle.h"
+#include "user.h"
 
 /* Only a thread that loses every race would need more. */
 #define TRIES_MOST 4
-
-/* Medium blocks that move to slabs leave holes in areas, so only so many do. */
-#define MEDIUM_BYTES_MOST (4 * MIB)
 
 struct idle_usage idle_usage;
 
@@ -42,19 +40,19 @@ static inline size_t count_add(shared_t *count, size_t bin, uint64_t amount)
 	return (uint32_t)before;
 }
 
-static uintptr_t slab_create(size_t bin)
+static uintptr_t slab_create(size_t bin, size_t medium_most)
 {
 	size_t objects = bin_shapes[bin].objects;
 	uintptr_t slab;
 	shared_t *bits;
 
 	if (idle_forbids_slabs() ||
-	    (!bin_is_small(bin) && peek(medium_bytes) > MEDIUM_BYTES_MOST))
+	    (!bin_is_small(bin) && peek(medium_bytes) > medium_most))
 		return 0;
 	slab = pages_take(PAGE_BYTES, PAGE_BYTES, PAGE_BYTES).start;
 	if (!slab)
 		return 0;
-	huge_prepare(range_at(slab, PAGE_BYTES), 0, false);
+	huge_prepare(range_at(slab, PAGE_BYTES), range_at(slab, 1), false);
 	if (!bin_is_small(bin))
 		counter_add(&medium_bytes, PAGE_BYTES);
 	bits = slab_bits(slab);
@@ -66,19 +64,22 @@ static uintptr_t slab_create(size_t bin)
 	return slab;
 }
 
-uintptr_t slab_get(size_t bin)
+/* Another thread's slab will do after all, if no new one can be had. */
+uintptr_t slab_get(size_t bin, size_t medium_most)
 {
-	uintptr_t slab = 0;
+	uintptr_t slab = 0, passed = 0;
 
-	for (int tries = 0; tries < TRIES_MOST && set_may_have_any(bin);
-	     tries++) {
-		slab = set_next(bin, slab);
-		if (!slab)
-			break;
-		if (set_remove(bin, slab))
+	for (int tries = 0;
+	     tries < PASSES_MOST + TRIES_MOST && set_may_have_any(bin) &&
+	     (slab = set_next(bin, slab));
+	     tries++, slab += PAGE_BYTES) {
+		if (tries < PASSES_MOST && page_is_anothers(map_page(slab)))
+			passed = slab;
+		else if (set_remove(bin, slab))
 			return slab;
 	}
-	return slab_create(bin);
+	slab = slab_create(bin, medium_most);
+	return !slab && passed && set_remove(bin, passed) ? passed : slab;
 }
 
 /*
@@ -131,6 +132,7 @@ struct batch slab_take(uintptr_t *slab, size_t bin, size_t most)
 			shared_clear(word, seen ^ rest);
 	}
 	object_link(last, NULL);
+	page_set_user(map_page(*slab));
 	bound = bound_for(
 		bin,
 		count == (uint32_t)state ?

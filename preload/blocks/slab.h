@@ -22,9 +22,10 @@
 
 /*
  * Takes the lowest slab of @bin that has free objects, or else a new one. 0 if
- * there is no page, or if so many slabs lie idle that areas should serve.
+ * there is no page, or if so many slabs lie idle that areas should serve, or
+ * if it would take the slabs of medium bins past @medium_most bytes.
  */
-uintptr_t slab_get(size_t bin);
+uintptr_t slab_get(size_t bin, size_t medium_most);
 
 /* Returns a slab from slab_get() that still has free objects. */
 void slab_put(uintptr_t slab, size_t bin);

@@ -15,14 +15,18 @@
  *     and the area or the run that it is working on.
  * P4  The place of a block in the pages never depends on which of them are
  *     mapped, resident or locked, short of running out of memory.
- * P5  The allocator never touches a live block, which may be protected.
- * P6  Only a failed request changes errno.
+ * P5  A live block may be protected. The allocator never writes to one, and
+ *     reads one only where the kernel says it can, and no thread can change
+ * that. P6  Only a failed request changes errno.
  */
 #ifndef PRELOAD_BASE_H
 #define PRELOAD_BASE_H
 
 #define TLSF_ALIGN 16
 #define POOL_VERIFIES
+
+/* An area's table is then 1 KiB: quick to set up, and likely to be cached. */
+#define CLASS_BITS_64 3
 
 #include "block.h"
 #include "linux/report.h"
@@ -39,6 +43,10 @@
 /* Linked after the small variables, which then share a page: fewer faults. */
 #define LARGE __attribute__((section(".bss.large")))
 
+/* Read in every call, so kept out of the cache lines that threads write. */
+#define SELDOM_WRITTEN \
+	__attribute__((section(".bss.fixed"), aligned(CACHE_LINE)))
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define CACHE_LINE 64
@@ -50,6 +58,13 @@
 #define peek(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define poke(variable, value) \
 	__atomic_store_n(&(variable), (value), __ATOMIC_RELAXED)
+
+/* The same where every instruction counts: GCC folds no atomic into another. */
+#ifdef __SANITIZE_THREAD__
+#define glance(variable) peek(variable)
+#else
+#define glance(variable) (variable)
+#endif
 
 struct range {
 	uintptr_t start;

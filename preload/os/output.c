@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "caller.h"
+#include "system.h"
 
 /* Above the descriptors that shells and programs name by number. */
 #define COPY_FD_LEAST 200
@@ -113,6 +114,17 @@ void output_to_stderr(const char *line)
 	caller_restore(caller);
 }
 
+void output_notice(const char *format, ...)
+{
+	char line[REPORT_WIDTH];
+	va_list arguments;
+
+	va_start(arguments, format);
+	tlsf_report_format(line, format, arguments);
+	va_end(arguments);
+	output_to_stderr(line);
+}
+
 bool output_is_standard(const char *name)
 {
 	struct stat named, standard;
@@ -195,7 +207,7 @@ bool output_is_mapped(void)
 /* A pipe or a terminal cannot be mapped, and is written again only at exit. */
 static void file_map(void)
 {
-	size_t before = (size_t)file.offset % (size_t)getpagesize();
+	size_t before = (size_t)file.offset % system_page_size();
 	int fd = file.offset < 0 ? -1 :
 				   open(file_name(file.pid),
 					O_RDWR | O_CLOEXEC | O_NOCTTY);
@@ -214,7 +226,7 @@ static void file_map(void)
 
 void output_unmap(void)
 {
-	size_t before = (uintptr_t)mapped_line % (size_t)getpagesize();
+	size_t before = (uintptr_t)mapped_line % system_page_size();
 
 	if (mapped_line)
 		munmap(mapped_line - before, before + LINE_WIDTH);

@@ -22,6 +22,10 @@ void output_start(bool until_exit);
 /* Writes to the standard error that the program started with, or nowhere. */
 void output_to_stderr(const char *line);
 
+/* The same, in the form of tlsf_report(), for a program that goes on. */
+COLD __attribute__((format(printf, 1, 2))) void
+output_notice(const char *format, ...);
+
 /* Before stopping the program: puts that back, or closes what is there. */
 void output_restore_stderr(void);
 

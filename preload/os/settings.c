@@ -31,7 +31,7 @@ static const char names[NAMES][16] = {
 	"TLSF_PLAIN",	"TLSF_CHECK", "TLSF_HUGE_PAGES", "TLSF_BREACH",
 };
 
-struct settings settings;
+struct settings settings SELDOM_WRITTEN;
 
 static const char *built_in[NAMES];
 
@@ -175,7 +175,7 @@ void settings_read(void)
 	__atomic_store_n(&settings.known, true, __ATOMIC_RELEASE);
 }
 
-void settings_say_ignored(void)
+void settings_visit_ignored(void (*visit)(const char *name))
 {
 	if (!getauxval(AT_SECURE))
 		return;
@@ -183,8 +183,6 @@ void settings_say_ignored(void)
 		enum name name = name_assigned(*entry);
 
 		if (name != NAMES && !is_blank(strchr(*entry, '=') + 1))
-			tlsf_report(
-				"%s is ignored in a setuid or setcap program: define tlsf_settings in it instead",
-				names[name]);
+			visit(names[name]);
 	}
 }

@@ -50,6 +50,6 @@ bool settings_mention_reserve(void);
 void settings_read(void);
 
 /* Names each setting in the environment that secure execution has hidden. */
-void settings_say_ignored(void);
+void settings_visit_ignored(void (*visit)(const char *name));
 
 #endif

@@ -12,6 +12,7 @@
 #include "shared.h"
 
 #ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_READ 22
 #define MADV_POPULATE_WRITE 23
 #endif
 
@@ -32,6 +33,14 @@ struct range system_pages_within(struct range range)
 	uintptr_t start = round_up(range.start, page);
 
 	return range_at(start, excess(round_down(range.end, page), start));
+}
+
+static struct range system_pages_around(struct range range)
+{
+	size_t page = system_page_size();
+
+	return (struct range){ round_down(range.start, page),
+			       round_up(range.end, page) };
 }
 
 /* Never MAP_FIXED, which would replace what the program has mapped there. */
@@ -204,14 +213,26 @@ bool system_purge(struct range range)
 	return true;
 }
 
-bool system_unprotect(struct range range)
+/* qemu-user says yes to any advice, so first prove that it can say no. */
+bool system_is_readable(struct range range)
 {
-	int saved_errno = errno;
-	bool done = !mprotect((void *)range.start, range_size(range),
-			      PROT_READ | PROT_WRITE);
+	static bool proved;
 
-	errno = saved_errno;
-	return done;
+	if (!peek(proved) &&
+	    advise(range_at(0, system_page_size()), MADV_POPULATE_READ))
+		return false;
+	poke(proved, true);
+	return advise(system_pages_around(range), MADV_POPULATE_READ);
+}
+
+/* Locked pages cannot be dropped. Ours was there for an MCL_CURRENT to lock. */
+bool system_is_locked(uintptr_t fresh)
+{
+	static char never_used[8 * KIB] LARGE;
+	uintptr_t ours = round_up((uintptr_t)never_used, 4 * KIB);
+
+	return !advise(range_at(fresh, 4 * KIB), MADV_DONTNEED) ||
+	       !advise(range_at(ours, 4 * KIB), MADV_DONTNEED);
 }
 
 void system_advise_huge(struct range range, bool wanted)
@@ -219,36 +240,37 @@ void system_advise_huge(struct range range, bool wanted)
 	advise(range, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-static uint64_t nanoseconds_now(void)
+static uint64_t microseconds_now(void)
 {
 	struct timespec now = { 0 };
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+static bool populate(struct range range)
+{
+	return advise(range, MADV_POPULATE_WRITE);
 }
 
 /* The first advice joins the mapping to the one before, while it still can. */
-uint64_t system_fault_huge_page(uintptr_t start)
+long system_fault_in(uintptr_t start, bool huge)
 {
 	struct range range = range_at(start, HUGE_PAGE);
 	uint64_t time;
 
-	if (system_page_size() != 4 * KIB || !advise(range, MADV_NOHUGEPAGE) ||
-	    !advise(range, MADV_HUGEPAGE))
-		return UINT64_MAX;
-	time = nanoseconds_now();
-	*(volatile char *)start = 0;
-	time = nanoseconds_now() - time;
-	advise(range, MADV_NOHUGEPAGE);
-	return time;
-}
-
-static struct range system_pages_around(struct range range)
-{
-	size_t page = system_page_size();
-
-	return (struct range){ round_down(range.start, page),
-			       round_up(range.end, page) };
+	if (!advise(range, MADV_NOHUGEPAGE) ||
+	    (huge && !advise(range, MADV_HUGEPAGE)))
+		return -1;
+	time = microseconds_now();
+	if (huge)
+		*(volatile char *)start = 0;
+	else if (!populate(range))
+		return -1;
+	time = microseconds_now() - time;
+	if (huge)
+		advise(range, MADV_NOHUGEPAGE);
+	return (long)min_size((size_t)time, INT_MAX / 2);
 }
 
 /* Forks are outside the promise of the reserve, so this is no breach. */
@@ -281,11 +303,6 @@ static void apply_in_parts(struct range range, bool (*apply)(struct range part))
 		return;
 	apply_in_parts(range_at(range.start, half), apply);
 	apply_in_parts((struct range){ range.start + half, range.end }, apply);
-}
-
-static bool populate(struct range range)
-{
-	return advise(range, MADV_POPULATE_WRITE);
 }
 
 /* An empty range fails only where the advice is unknown: before Linux 5.14. */

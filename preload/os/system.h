@@ -46,7 +46,8 @@ bool system_unmap_blocks(struct range range);
  */
 bool system_purge(struct range range);
 
-bool system_unprotect(struct range range);
+/* Asks the kernel, and says no if that cannot tell: before Linux 5.14. */
+bool system_is_readable(struct range range);
 
 #define HUGE_PAGE (2 * MIB)
 
@@ -55,8 +56,13 @@ void system_advise_fork(struct range range, bool inherited);
 
 void system_advise_huge(struct range range, bool wanted);
 
-/* Faults in one, by a word that is the caller's. Returns the nanoseconds. */
-uint64_t system_fault_huge_page(uintptr_t start);
+/* These two are for system pages of 4 KiB, and a page that is the caller's. */
+
+/* Whether mlockall() is in force. @fresh has not been written. */
+bool system_is_locked(uintptr_t fresh);
+
+/* Faults in a HUGE_PAGE, whole or in small pages. The microseconds, or -1. */
+long system_fault_in(uintptr_t start, bool huge);
 
 /* Makes pages present and writable by writing to them: not for blocks (P5). */
 void system_touch(struct range range);

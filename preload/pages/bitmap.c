@@ -43,10 +43,11 @@ HOT_INLINE bool level_refresh(struct region *region, size_t level, size_t page,
 static void region_refresh(struct region *region, size_t page, size_t end,
 			   bool to_the_top)
 {
-	if (!(level_refresh(region, 0, page, end) || to_the_top) ||
-	    !(level_refresh(region, 1, page, end) || to_the_top))
+	size_t top = region_top_level(region);
+
+	if (!level_refresh(region, 0, page, end) && !to_the_top)
 		return;
-	for (size_t level = 2; level <= region_top_level(region); level++) {
+	for (size_t level = 1; level <= top; level++) {
 		if (!level_refresh(region, level, page, end) && !to_the_top)
 			return;
 	}

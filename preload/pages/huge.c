@@ -10,90 +10,207 @@
 /* Half a huge page lies unused on average, which a smaller heap would feel. */
 #define HEAP_LEAST (8 * MIB)
 
-/*
- * Small blocks get no huge page just after larger ones, which would land in it.
- */
+/* Dense blocks get none just after sparse ones, which would land in it too. */
 #define DEBT_MOST MIB
 
 /* Freed blocks are looked at only when their pages are likely to be purged. */
 #define RETAINED_LEAST (16 * MIB)
-#define BYTES_PER_SAMPLE (2 * MIB)
-#define SAMPLES_MOST 8
+#define BYTES_PER_LOOK (2 * MIB)
+#define SAMPLES 4
 
-/* Small pages would have been quicker than this. */
-#define SLOW_NANOSECONDS 2000000
-#define PAUSE_MOST 1024
+/* In microseconds: what populating saves over a fault for each small page. */
+#define TRAPS_TIME 400
+#define POPULATE_TIME_USUAL 600
+#define SAVINGS_MOST 50000
+
+/* Each advised run costs two of vm.max_map_count. */
+#define ADVISED_SHARE 2048
 
 /*
- * A larger block may be used sparsely, so it gets huge pages only on credit:
- * the bytes of such blocks that were found full when they were freed. Each
+ * A larger block may be used sparsely, so it gets huge pages only on credit.
+ * Blocks that are found full earn it. One that is not wipes it out and leaves a
+ * fine, so that a size which is sparse one time in five never has any. Each
  * power of two has its own account, and all mappings have the last.
  */
 #define ACCOUNTS 26
+#define FINE_FACTOR 4
+#define FINES_MOST (16 * MIB)
+#define CREDIT_LEAST (HUGE_PAGE / 4)
 
-static size_t credits[ACCOUNTS];
+static struct account {
+	size_t credit;
+	size_t fines;
+} accounts[ACCOUNTS] LARGE;
+
+/* The latest such block on fresh pages, while there is only one thread. */
+static struct latest {
+	struct range block;
+	size_t earnings; /* If it turns out full. */
+	size_t bytes;	 /* Of fresh pages, that it stands for. */
+} latest;
+
 static size_t debt;
 
-/*
- * After a slow fault so many chances are passed over, twice as many each time.
- */
-static size_t pause_length, pause_left;
+/* Microseconds gained so far over plain faults. Negative after slow ones. */
+static long savings;
+static long populate_time;
+
+/* By mlockall(), or for pages of another size. */
+static bool is_off;
 
 static bool is_wanted(void)
 {
 	return !settings.no_huge_pages && !peek(settings.reserve) &&
-	       !settings_keep_all() && settings_are_known();
+	       !settings_keep_all() && settings_are_known() && !peek(is_off);
 }
 
-static size_t *account(size_t size)
+/* Which blocks are dense */
+
+static struct account *account_for(size_t size)
 {
-	return &credits[min_size(highest_bit(size - 1), ACCOUNTS - 1)];
+	return &accounts[min_size(highest_bit(size - 1), ACCOUNTS - 1)];
 }
 
-/* Returns whether there was @enough. */
-static bool spend(size_t *credit, size_t bytes, size_t enough)
+/* Takes up to @bytes off @counter, and returns the rest of @bytes. */
+static size_t take_off(size_t *counter, size_t bytes)
 {
-	size_t before = peek(*credit);
+	size_t before = peek(*counter);
 
 	if (before)
-		poke(*credit, excess(before, bytes));
-	return before >= enough;
+		poke(*counter, excess(before, bytes));
+	return excess(bytes, before);
 }
 
 void huge_forget(void)
 {
 	for (size_t i = 0; i < ACCOUNTS; i++)
-		poke(credits[i], 0);
+		poke(accounts[i].credit, 0);
 }
 
-static bool looks_full(const char *block, size_t size, size_t samples)
+/*
+ * One sample from each quarter, but for the ends, which even a sparse block may
+ * have written. The last quarter comes first, as buffers fill from the front.
+ * Parts may be protected, even of a block that is being freed.
+ */
+static bool looks_full(struct range block)
 {
-	size_t random = (uintptr_t)block + peek(page_usage.retained);
+	size_t random = block.start + peek(page_usage.retained);
+	size_t part = excess(range_size(block), 3 * ZEROS_STEP) / SAMPLES;
 
-	for (samples = min_size(samples, SAMPLES_MOST); samples; samples--) {
-		random = seal_mix(random, samples);
-		if (is_zeros(block + random % (size - 2 * ZEROS_STEP) +
-			     ZEROS_STEP))
+	for (size_t i = SAMPLES; part && i--;) {
+		uintptr_t at = block.start + ZEROS_STEP + i * part;
+
+		random = seal_mix(random, i);
+		at += random % part;
+		if (!system_is_readable(range_at(at, ZEROS_STEP)) ||
+		    is_zeros((const char *)at))
 			return false;
 	}
-	return true;
+	return part;
 }
 
-/* One look for every BYTES_PER_SAMPLE, but only so many in one block. */
-void huge_note_freed(const char *block, size_t size)
+/* @block stands for @bytes of its like. Credit rises no further than @most. */
+static void judge(struct range block, size_t bytes, size_t earnings,
+		  size_t most)
 {
-	size_t retained = peek(page_usage.retained), *credit = account(size);
-	size_t random = seal_mix((uintptr_t)block, retained);
-	size_t samples = (size + random % BYTES_PER_SAMPLE) / BYTES_PER_SAMPLE;
-	size_t most =
-		size + excess(peek(page_usage.peak_used), page_usage_now());
+	struct account *account = account_for(range_size(block));
+	size_t fine = FINE_FACTOR * min_size(bytes, SIZE_MAX / 8);
 
-	if (!samples || retained + size < RETAINED_LEAST || !is_wanted())
+	if (looks_full(block)) {
+		earnings = excess(earnings,
+				  bytes - take_off(&account->fines, bytes));
+		poke(account->credit,
+		     min_size(peek(account->credit) + earnings, most));
 		return;
-	if (!looks_full(block, size, samples))
-		most = 0;
-	poke(*credit,
-	     min_size(peek(*credit) + max_size(size, BYTES_PER_SAMPLE), most));
+	}
+	poke(account->credit, 0);
+	poke(account->fines,
+	     min_size(peek(account->fines) + fine, max_size(fine, FINES_MOST)));
+}
+
+void huge_note_freed(struct range block)
+{
+	size_t size = range_size(block), retained = peek(page_usage.retained);
+	size_t bytes = max_size(size, BYTES_PER_LOOK);
+	size_t most =
+		bytes + excess(peek(page_usage.peak_used), page_usage_now());
+
+	if (retained + size >= RETAINED_LEAST &&
+	    peek(account_for(size)->credit) < most &&
+	    seal_mix(block.start, retained) % BYTES_PER_LOOK < size &&
+	    is_wanted())
+		judge(block, bytes, bytes, most);
+}
+
+void huge_note_gone(struct range range)
+{
+	if (__libc_single_threaded && latest.block.end > range.start &&
+	    latest.block.start < range.end)
+		latest.bytes = 0;
+}
+
+/*
+ * Whether @bytes of fresh pages, for @block and its like, will be filled.
+ *
+ * A heap that only grows frees nothing to learn from, so the block before this
+ * one is judged while it lives. Another thread could protect it between the
+ * kernel's answer and the look, so that is done only if there is none (P5). It
+ * earns a third of its size, so a wrong guess costs at most half of those
+ * before.
+ */
+static bool will_be_dense(struct range block, size_t bytes, bool zeroed)
+{
+	size_t *credit = &account_for(range_size(block))->credit;
+	bool dense = range_size(block) <= DENSE_BLOCK_MAX;
+
+	if (!dense && !zeroed) {
+		size_t spent = 0;
+
+		if (__libc_single_threaded && latest.bytes)
+			judge(latest.block, latest.bytes, latest.earnings,
+			      SIZE_MAX / 2);
+		dense = peek(*credit) >= max_size(bytes / 3 * 2, CREDIT_LEAST);
+		if (dense)
+			spent = bytes - take_off(credit, bytes);
+		if (__libc_single_threaded)
+			latest = (struct latest){ block, spent + bytes / 3,
+						  bytes };
+	}
+	if (dense)
+		return take_off(&debt, bytes / 2);
+	poke(debt, min_size(peek(debt) + bytes, DEBT_MOST));
+	return false;
+}
+
+/* Faulting in */
+
+/*
+ * A huge page is several times quicker than small ones, unless the kernel must
+ * compact memory for it, or a host must back it. So slow ones may spend only
+ * what has been saved. Meanwhile small pages are populated, which saves a
+ * little and shows what they cost. Returns whether huge pages pay just now.
+ */
+static bool fault_in(uintptr_t start)
+{
+	bool huge = peek(savings) >= 0;
+	long time, plain = peek(populate_time);
+
+	if (system_page_size() != 4 * KIB || system_is_locked(start)) {
+		poke(is_off, true);
+		return false;
+	}
+	time = system_fault_in(start, huge);
+	if (time < 0) {
+		poke(savings, peek(savings) + (huge ? 0 : TRAPS_TIME));
+		return false;
+	}
+	if (!huge)
+		poke(populate_time, plain = time);
+	plain = TRAPS_TIME + (plain ? plain : POPULATE_TIME_USUAL);
+	poke(savings, peek(savings) + plain - time);
+	if (peek(savings) > SAVINGS_MOST)
+		poke(savings, SAVINGS_MOST);
+	return huge && time < plain;
 }
 
 static uint64_t is_fresh(const struct row *row)
@@ -101,78 +218,74 @@ static uint64_t is_fresh(const struct row *row)
 	return is_mapped(row) & is_clean(row);
 }
 
-/* Returns whether it was done, and quickly. */
-static bool huge_fault(uintptr_t start)
+/* The last place for a huge page that starts in @run, or 0. */
+static uintptr_t last_fresh_place(struct range run)
 {
-	if (peek(pause_left)) {
-		poke(pause_left, excess(peek(pause_left), 1));
-	} else if (system_fault_huge_page(start) > SLOW_NANOSECONDS) {
-		poke(pause_length,
-		     clamp_size(2 * peek(pause_length), 1, PAUSE_MOST));
-		poke(pause_left, peek(pause_length));
-	} else {
-		poke(pause_length, peek(pause_length) / 2);
-		return true;
-	}
-	return false;
-}
+	uintptr_t at = round_down(run.end - 1, HUGE_PAGE);
 
-void huge_prepare(struct range run, size_t size, bool zeroed)
-{
-	size_t bytes = range_size(run);
-	bool dense = size <= DENSE_BLOCK_MAX;
-
-	if (peek(page_usage.peak_held) < HEAP_LEAST || !is_wanted() ||
-	    !page_passes(run.end - PAGE_BYTES, is_clean))
-		return;
-	if (!dense)
-		dense = spend(account(size), bytes, bytes / 2) && !zeroed;
-	else if (spend(&debt, bytes / 2, 1))
-		return;
-	if (!dense) {
-		poke(debt, min_size(peek(debt) + bytes, DEBT_MOST));
-		return;
-	}
-	for (uintptr_t at = round_up(run.start, HUGE_PAGE); at < run.end;
-	     at += HUGE_PAGE) {
+	for (; at - run.start < range_size(run); at -= HUGE_PAGE) {
 		size_t beyond = excess(at + HUGE_PAGE, run.end);
 
 		if (stretch_after(at, HUGE_PAGE, is_fresh) == HUGE_PAGE &&
 		    stretch_after(run.end, beyond, is_free) == beyond)
-			huge_fault(at);
+			return at;
 	}
+	return 0;
 }
 
-/* Too large to fault in ahead, so the advice stays while the block does. */
-bool huge_prepare_mapping(struct range mapping, bool zeroed)
+/* Only one is faulted in here, to keep the call short. */
+bool huge_prepare(struct range run, struct range block, bool zeroed)
 {
-	size_t bytes = range_size(mapping);
+	struct range before = { round_up(run.start, HUGE_PAGE), 0 };
 
-	if (!spend(account(bytes), bytes, bytes / 2) || zeroed || !is_wanted())
+	if (peek(page_usage.peak_held) < HEAP_LEAST || !is_wanted())
 		return false;
-	system_advise_huge(mapping,
-			   huge_fault(round_up(mapping.start, HUGE_PAGE)));
+	before.end = last_fresh_place(run);
+	if ((!before.end && !page_passes(run.end - PAGE_BYTES, is_clean)) ||
+	    !will_be_dense(block, range_size(run), zeroed) || !before.end ||
+	    !fault_in(before.end) || !range_size(before) ||
+	    range_size(run) < peek(page_usage.held) / ADVISED_SHARE)
+		return false;
+	system_advise_huge(before, true);
 	return true;
 }
 
-/* The copy will touch every page, if the block is full. */
-void huge_prepare_copy(struct range run, const char *block)
+void huge_withdraw(struct range run)
 {
-	if (range_size(run) >= HUGE_PAGE &&
-	    looks_full(block, range_size(run), SAMPLES_MOST))
-		huge_prepare(run, 0, false);
+	system_advise_huge((struct range){ round_up(run.start, HUGE_PAGE),
+					   round_down(run.end, HUGE_PAGE) },
+			   false);
+}
+
+/* All of it gets the same advice, or mremap() could not move it. */
+static bool mapping_advise(struct range mapping, uintptr_t fresh)
+{
+	system_advise_huge(mapping, fault_in(fresh));
+	return true;
+}
+
+bool huge_prepare_mapping(struct range mapping, bool zeroed)
+{
+	return is_wanted() &&
+	       will_be_dense(mapping, range_size(mapping), zeroed) &&
+	       mapping_advise(mapping, round_up(mapping.start, HUGE_PAGE));
 }
 
 /* A full block that at most doubles is likely to be filled further. */
 bool huge_prepare_growth(struct range mapping, size_t old_size)
 {
 	uintptr_t next = round_up(mapping.start + old_size, HUGE_PAGE);
-	bool wanted = old_size >= HEAP_LEAST &&
-		      range_size(mapping) <= 2 * old_size &&
-		      next + HUGE_PAGE <= mapping.end && is_wanted() &&
-		      looks_full((char *)mapping.start, old_size, SAMPLES_MOST);
 
-	if (wanted)
-		system_advise_huge(mapping, huge_fault(next));
-	return wanted;
+	return old_size >= HEAP_LEAST && range_size(mapping) <= 2 * old_size &&
+	       next + HUGE_PAGE <= mapping.end && is_wanted() &&
+	       looks_full(range_at(mapping.start, old_size)) &&
+	       mapping_advise(mapping, next);
+}
+
+/* The copy will touch every page, if the block is full. */
+bool huge_prepare_copy(struct range run, const char *block)
+{
+	return range_size(run) >= HUGE_PAGE && is_wanted() &&
+	       looks_full(range_at((uintptr_t)block, range_size(run))) &&
+	       huge_prepare(run, range_at(0, 1), false);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Transparent huge pages, for fresh memory that is about to be used in full.
- * One huge page is faulted in at a time, and the advice is then withdrawn. So
- * the kernel never makes one where a block is sparse or pages were purged.
+ * Advice stays only on a large block, and only while it lives. So the kernel
+ * never makes a huge page among sparse blocks, or where pages were purged.
  */
 #ifndef PRELOAD_HUGE_H
 #define PRELOAD_HUGE_H
@@ -23,25 +23,30 @@ static inline bool is_zeros(const char *start)
 #define DENSE_BLOCK_MAX (3 * ZEROS_STEP)
 
 /*
- * The caller has just taken @run for blocks of @size, and not yet touched it.
+ * Each of these four returns whether it has left advice on the range, to be
+ * withdrawn before that is resized or, if a run, freed.
  */
-void huge_prepare(struct range run, size_t size, bool zeroed);
 
-/*
- * Likewise for a block that has a mapping of its own. True if it gave advice.
- */
-bool huge_prepare_mapping(struct range mapping, bool zeroed);
-
-/* The same for a mapping that has just grown from @old_size. */
-bool huge_prepare_growth(struct range mapping, size_t old_size);
+/* @run is just taken and untouched, for @block and perhaps more like it. */
+bool huge_prepare(struct range run, struct range block, bool zeroed);
 
 /* @block is about to be copied to fill @run, the start of a new one. */
-void huge_prepare_copy(struct range run, const char *block);
+bool huge_prepare_copy(struct range run, const char *block);
+
+bool huge_prepare_mapping(struct range mapping, bool zeroed);
+
+/* @mapping has just grown from @old_size. */
+bool huge_prepare_growth(struct range mapping, size_t old_size);
+
+void huge_withdraw(struct range run);
+
+/* A larger block is being freed. Its contents show how such blocks are used. */
+void huge_note_freed(struct range block);
+
+/* @range is about to be given back or moved, and must not be looked at. */
+void huge_note_gone(struct range range);
 
 /* Forgets how blocks have been used. */
 void huge_forget(void);
-
-/* A larger block is being freed. Its contents show how such blocks are used. */
-void huge_note_freed(const char *block, size_t size);
 
 #endif

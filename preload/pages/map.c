@@ -15,6 +15,11 @@ static struct leaf first_leaf LARGE;
 /* Made and then not needed. */
 static struct map_spares unused;
 
+static struct range between(const void *start, const void *end)
+{
+	return (struct range){ (uintptr_t)start, (uintptr_t)end };
+}
+
 /*
  * The kernel maps downwards from where this library is. Half a region below
  * that, the pages and the program's own mappings both have room to grow.
@@ -34,6 +39,10 @@ void map_start(uint64_t random, bool repeatable)
 	first_region.start =
 		round_up(origin, repeatable ? LEAF_BYTES : ORIGIN_ALIGN);
 	first_region.leaves[0] = &first_leaf;
+
+	/* A page that is read before it is written faults twice. */
+	system_touch(between(first_region.set_groups, &first_region.start));
+	system_touch(between(first_leaf.rows, first_leaf.set_pages[1]));
 }
 
 static bool region_in_hand(struct map_spares *spares)
@@ -142,11 +151,6 @@ void map_cover_with(uintptr_t address, struct map_spares *spares)
 {
 	leaf_make(address, spares);
 	spares_put_back(*spares);
-}
-
-static struct range between(const void *start, const void *end)
-{
-	return (struct range){ (uintptr_t)start, (uintptr_t)end };
 }
 
 void map_visit_records(struct range range, void (*visit)(struct range records))

@@ -40,12 +40,13 @@ struct row {
 
 /*
  * The record of the slab, area or large block that starts in a page. The first
- * three are apart, as a thread may read one after the page has changed hands.
+ * four are apart, as a thread may read one after the page has changed hands.
  */
 struct page {
 	shared_t slab_state;
 	shared_t area_lock;
 	struct block *area_queue;
+	const void *user; /* The thread that last allocated here. */
 	struct {
 		uint64_t size : 54;  /* Of a large block. */
 		uint64_t offset : 8; /* Of a mapping within the page, in KiB. */
@@ -74,14 +75,17 @@ struct leaf {
 	shared_t objects[LEAF_PAGES][OBJECT_WORDS];
 };
 
+#define REGION_GROUPS (REGION_LEAVES / 64)
+
+/* The groups run backwards, so that a small heap touches only the middle. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a line apart. */
 struct region {
-	uintptr_t start;
+	shared_t set_leaves[REGION_GROUPS][SETS];
+	shared_t set_groups[SETS];
+	_Alignas(CACHE_LINE) uintptr_t start;
 	struct region *next;
 	shared_t extent; /* Leaves, up to the last that has had open pages. */
 	struct leaf *leaves[REGION_LEAVES];
-	_Alignas(CACHE_LINE) shared_t set_groups[SETS];
-	shared_t set_leaves[REGION_LEAVES / 64][SETS];
 	shared_t summaries[REGION_LEAVES + REGION_LEAVES / 7];
 };
 

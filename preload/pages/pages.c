@@ -4,6 +4,7 @@
 
 #include "../os/breach.h"
 #include "bitmap.h"
+#include "huge.h"
 #include "pin.h"
 #include "resident.h"
 #include "space.h"
@@ -178,6 +179,7 @@ bool pages_take_at(struct range range)
 
 void pages_give(struct range range)
 {
+	huge_note_gone(range);
 	resident_note_freed(range);
 	bitmap_release(range);
 	resident_trim(range_size(range));

@@ -16,6 +16,8 @@
 /* Purging goes this far below the allowance, so one call covers many frees. */
 #define PURGE_BATCH MIB
 
+#define SKIPS_MOST 32
+
 /* Purged pages are unmapped as well, if they make a gap at least this long. */
 #define GAP_USUAL (8 * MIB)
 #define GAP_TRIMMED (256 * KIB)
@@ -107,24 +109,42 @@ static bool stretch_purge(struct range dirty, size_t gap)
 	return give_back(dirty, false);
 }
 
+/*
+ * Part of a huge page comes back as small pages, which is ten times slower. So
+ * a large purge takes whole ones, and passes over some stretches to find them.
+ */
+static struct range purge_choose(struct range dirty, size_t *passes)
+{
+	struct range whole = { round_up(dirty.start, HUGE_PAGE),
+			       round_down(dirty.end, HUGE_PAGE) };
+
+	if (!*passes)
+		return dirty;
+	if (whole.end - whole.start - 1 < range_size(dirty))
+		return whole;
+	--*passes;
+	return range_at(0, 0);
+}
+
 /* Tries @size bytes of retained pages. Returns the bytes that went. */
 static size_t purge(size_t size)
 {
+	size_t passes = size > HUGE_PAGE ? SKIPS_MOST : 0;
+	size_t tried = 0, purged = 0, laps = 0;
 	uintptr_t from = peek(cursor);
-	size_t tried = 0, purged = 0;
-	bool wrapped = !from;
 
-	while (tried < size) {
-		struct range dirty = stretch_next(
-			from, round_up(size - tried, SYSTEM_PAGE_MAX),
-			is_retained);
+	while (tried < size && laps < 3) {
+		size_t most = round_up(size - tried, SYSTEM_PAGE_MAX);
+		struct range dirty =
+			stretch_next(from, passes ? most + 2 * HUGE_PAGE : most,
+				     is_retained);
 
 		from = dirty.end;
-		if (!from && wrapped)
-			break;
-		wrapped |= !from;
+		if (!from && ++laps == 2)
+			passes = 0;
+		dirty = purge_choose(dirty, &passes);
 		tried += range_size(dirty);
-		if (from && stretch_purge(dirty, GAP_USUAL))
+		if (dirty.end && stretch_purge(dirty, GAP_USUAL))
 			purged += range_size(dirty);
 	}
 	poke(cursor, from);

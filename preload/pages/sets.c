@@ -17,7 +17,8 @@ static inline shared_t *level_word(struct region *region, size_t set,
 	if (level == 3)
 		return &region->set_groups[set];
 	if (level == 2)
-		return &region->set_leaves[page / LEAF_PAGES / 64][set];
+		return &region->set_leaves[REGION_GROUPS - 1 -
+					   page / LEAF_PAGES / 64][set];
 	if (level == 1)
 		return &region_leaf(region, page)->set_rows[set];
 	return &region_leaf(region, page)

@@ -23,13 +23,19 @@
 #define BYTES_PER_SLOW_CALL (2 * KIB)
 #define GRANT_PLENTY (4 * MIB)
 
-struct cache no_cache;
+/* Never written, and among the code, so that reading it costs no page fault. */
+const struct cache empty_cache;
 
 static size_t all_granted;
 
+size_t cache_others_granted(const struct cache *cache)
+{
+	return excess(peek(all_granted), cache->granted);
+}
+
 static bool cache_grant(struct cache *cache, size_t bytes)
 {
-	size_t others = excess(peek(all_granted), cache->granted);
+	size_t others = cache_others_granted(cache);
 
 	if (cache->granted + bytes >
 	    GRANT_FLOOR + excess(GRANT_ALLOWANCE, others) / GRANT_SHARE)
@@ -46,7 +52,7 @@ static bool cache_grant(struct cache *cache, size_t bytes)
  */
 static bool bin_buy(struct cache *cache, struct bin *bin, size_t bytes)
 {
-	size_t others = excess(peek(all_granted), cache->granted);
+	size_t others = cache_others_granted(cache);
 	size_t price = COLD_CALLS + bytes * (1 + others / GRANT_PLENTY) /
 					    BYTES_PER_SLOW_CALL;
 
@@ -119,5 +125,5 @@ struct cache *cache_create(void)
 void cache_destroy(struct cache *cache)
 {
 	counter_add(&all_granted, -cache->granted);
-	area_free((struct object *)cache, tag_get(cache));
+	area_free((struct object *)cache);
 }

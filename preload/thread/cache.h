@@ -81,13 +81,13 @@ static inline void *bin_pop(struct bin *bin)
 
 	bin->first = next;
 	bin->room++;
-	__builtin_prefetch(next, 1);
 	in_order();
 	return object_unmark(object);
 }
 
 /* Of threads that have none: every bin is both empty and full. */
-extern HIDDEN struct cache no_cache;
+extern HIDDEN const struct cache empty_cache;
+#define NO_CACHE ((struct cache *)&empty_cache)
 
 static inline size_t bin_batch(const struct bin *bin, size_t index)
 {
@@ -116,6 +116,8 @@ struct cache *cache_create(void);
 
 /* Of an empty cache. */
 void cache_destroy(struct cache *cache);
+
+size_t cache_others_granted(const struct cache *cache);
 
 /* A size that is asked for less often than this costs no slab. */
 #define COLD_CALLS 6

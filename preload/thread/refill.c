@@ -4,10 +4,17 @@
 
 #include <string.h>
 
+#include "../pages/sets.h"
 #include "spill.h"
 
 /* From this capacity on, a medium bin is busy enough for slabs. */
 #define MEDIUM_SLABS_LEAST 16
+
+/*
+ * Medium blocks that move to slabs leave holes in areas, so only so many do.
+ * Each busy thread adds to that, or they would meet in the areas instead.
+ */
+#define MEDIUM_SLAB_BYTES (4 * MIB)
 
 /* Also mends a count of room that a crash or a fork has left wrong. */
 static inline void bin_note_miss(struct cache *cache, size_t index)
@@ -68,7 +75,11 @@ static void *slab_alloc(struct cache *cache, size_t index, size_t wanted)
 	size_t most = min_size(wanted, bin_shapes[index].objects >>
 					       !__libc_single_threaded);
 	uintptr_t *place = kept_choose(cache, index, most);
-	uintptr_t slab = place && *place ? slab_unkeep(place) : slab_get(index);
+	uintptr_t slab =
+		place && *place ?
+			slab_unkeep(place) :
+			slab_get(index, MEDIUM_SLAB_BYTES +
+						cache_others_granted(cache));
 	struct batch batch;
 
 	if (!slab)
@@ -152,7 +163,7 @@ void *refill_alloc(struct cache *cache, const struct request *request)
 	struct bin *bin = &cache->bins[index];
 	void *ptr = NULL;
 
-	if (cache == &no_cache)
+	if (cache == NO_CACHE)
 		return block_alloc(request);
 	cache_note_refilled(cache, request->size);
 	if (!index)
@@ -165,4 +176,24 @@ void *refill_alloc(struct cache *cache, const struct request *request)
 	if (!ptr)
 		ptr = bin_alloc(cache, index, request);
 	return ptr ? ptr : block_alloc(request);
+}
+
+void *refill_scavenge(const struct request *request)
+{
+	size_t index = bin_for_aligned(request->size, request->align);
+
+	for (; bin_has_slabs(index); index++) {
+		uintptr_t slab;
+		void *ptr;
+
+		if (!set_may_have_any(index) ||
+		    bin_size(index) & (request->align - 1) ||
+		    !(slab = slab_get(index, 0)))
+			continue;
+		ptr = object_unmark(slab_take(&slab, index, 1).first);
+		if (slab)
+			slab_put(slab, index);
+		return request->zeroed ? memset(ptr, 0, request->size) : ptr;
+	}
+	return NULL;
 }

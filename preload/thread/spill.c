@@ -7,21 +7,10 @@
 #include "../blocks/sweep.h"
 
 /* One spill goes to no more slabs or areas than this, to keep it short. */
-#define PLACES_MOST 4
+#define PLACES_MOST 2
 
 /* A closed bin opens again after so many frees into one slab after another. */
 #define TRAIL_LEAST 64
-
-static struct batch block_spill(struct batch batch)
-{
-	struct object *next = object_next(batch.first);
-	uint64_t tag = tag_get(batch.first);
-
-	if (unlikely(tag >= TAG_LIMIT))
-		tlsf_report_misuse(TLSF_BAD_HEADER, batch.first, 0);
-	area_free(batch.first, tag);
-	return (struct batch){ next, batch.count - 1 };
-}
 
 size_t bin_spill(struct cache *cache, size_t index)
 {
@@ -36,7 +25,7 @@ size_t bin_spill(struct cache *cache, size_t index)
 		    likely(map_kind((uintptr_t)rest.first) != KIND_AREA))
 			rest = slab_free_some(index, rest);
 		else
-			rest = block_spill(rest);
+			rest = area_free_some(rest);
 	}
 	count -= rest.count;
 	bin->first = rest.first;
@@ -72,11 +61,12 @@ void cache_empty(struct cache *cache)
 	}
 }
 
-static inline void note_spilled(struct cache *cache, size_t bytes)
+/* A call that has been to several places already does not ebb as well. */
+static inline void note_spilled(struct cache *cache, size_t bytes, bool is_long)
 {
 	cache->surplus = min_size(cache->surplus + min_size(bytes, MEDIUM_MAX),
 				  2 * (cache->granted + EBB_MARGIN));
-	if (!cache_is_ebbing(cache))
+	if (is_long || !cache_is_ebbing(cache))
 		return;
 	if (++cache->next_to_ebb >= BINS)
 		cache->next_to_ebb = 1;
@@ -94,7 +84,7 @@ static inline bool cache_take(struct cache *cache, size_t index,
 	size_t spilled = 0;
 	bool taken;
 
-	if (cache == &no_cache)
+	if (cache == NO_CACHE)
 		return false;
 	if (index && !bin_has_room(bin)) {
 		if (bin_is_small(index) && bin->capacity < 2 * BATCH)
@@ -106,7 +96,8 @@ static inline bool cache_take(struct cache *cache, size_t index,
 	if (taken)
 		bin_push(bin, object);
 	if (spilled || !taken)
-		note_spilled(cache, taken ? spilled : spilled + usable);
+		note_spilled(cache, taken ? spilled : spilled + usable,
+			     spilled && !taken);
 	return taken;
 }
 
@@ -137,7 +128,7 @@ void spill_block(struct object *object, struct cache *cache, uint64_t tag)
 
 	if (!cache_take(cache, usable >= cache->bins[bin].least ? bin : NO_BIN,
 			object, usable))
-		area_free(object, tag);
+		area_free(object);
 	sweep_after_free();
 }
 

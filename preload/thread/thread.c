@@ -28,7 +28,7 @@
 #define PARKED_MOST 4
 #define PARKED_GRANT (2 * MIB)
 
-THREAD_LOCAL struct thread this_thread = { .cache = &no_cache };
+THREAD_LOCAL struct thread this_thread = { .cache = NO_CACHE };
 
 static struct seat {
 	struct thread *owner;
@@ -104,9 +104,9 @@ static void thread_exit(void *unused)
 
 	(void)unused;
 	this_thread.uncached_calls = NEVER_CACHED;
-	if (cache == &no_cache)
+	if (cache == NO_CACHE)
 		return;
-	this_thread.cache = &no_cache;
+	this_thread.cache = NO_CACHE;
 	__atomic_signal_fence(__ATOMIC_RELEASE);
 	counter_add(&count, -(size_t)1);
 	if (!seat) {
@@ -161,10 +161,10 @@ void thread_note_uncached_call(void)
 /* The cache waits in its seat, where thread_get_cache() finds it again. */
 void thread_pause_cache(size_t calls)
 {
-	if (this_thread.cache != &no_cache && !this_thread.seat)
+	if (this_thread.cache != NO_CACHE && !this_thread.seat)
 		return;
 	count = 0;
-	this_thread.cache = &no_cache;
+	this_thread.cache = NO_CACHE;
 	this_thread.uncached_calls = (int16_t) - (int)calls;
 }
 

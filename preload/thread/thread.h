@@ -23,10 +23,10 @@ void thread_watch_exits(void);
 
 void thread_note_uncached_call(void);
 
-/* For a slow call: the thread's cache, which it may get now, or no_cache. */
+/* For a slow call: the thread's cache, which it may get now, or NO_CACHE. */
 static inline struct cache *thread_cache(void)
 {
-	if (unlikely(this_thread.cache == &no_cache))
+	if (unlikely(this_thread.cache == NO_CACHE))
 		thread_note_uncached_call();
 	return this_thread.cache;
 }

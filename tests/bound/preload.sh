@@ -29,8 +29,8 @@ build_rules() {
 		gcc -Werror -D_GNU_SOURCE -DTLSF_LINUX -I"$top_srcdir/lib" \
 			-I"$preload" -include os/breach.h \
 			-include pages/summary.h -include blocks/area.h \
-			-include thread/cache.h -include constants.h rules.c \
-			-o print-rules
+			-include blocks/user.h -include thread/cache.h \
+			-include constants.h rules.c -o print-rules
 }
 
 # Only the cases that step, which build much sooner than all.

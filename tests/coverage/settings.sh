@@ -21,16 +21,16 @@ reports_as() {
 		grep -F "$2" stats
 }
 
-# run_built_in TEXT [SETTING=VALUE...]: a program with TEXT as its tlsf_settings.
+# run_built_in TEXT: a program with TEXT as its tlsf_settings.
 run_built_in() {
 	printf '%s\n' '#include <stdlib.h>' \
 		"const char tlsf_settings[] = \"$1\";" \
 		'int main(void) { return !malloc(20 << 20); }' |
 		$CC -xc -fno-builtin -rdynamic -o program - || return 2
-	timeout 10 env "${@:2}" LD_PRELOAD="$preload" ./program 2>err
+	timeout 3 env LD_PRELOAD="$preload" ./program 2>err
 }
 
-# limits TEXT [SETTING=VALUE...]: the program is refused its block.
+# limits TEXT: the program is refused its block.
 limits() {
 	run_built_in "$@"
 	[ $? -eq 1 ] && [ ! -s err ]
@@ -101,4 +101,6 @@ check 'a file name longer than any path is refused' \
 	refused "TLSF_STATS=$(printf '%05000d' 7)" 'too long'
 check 'a name with a line break stays on its line' \
 	reports_as $'two\nlines' 'two?lines'
+check 'so does a file name with one' \
+	grep 'two?lines/stats: No' <(on_reserve TLSF_STATS=$'two\nlines/stats' 2>&1)
 tap_done

@@ -291,10 +291,12 @@ static void *take_most(void *unused)
 }
 
 /* The forking thread is held up just as it has claimed pages to withhold. */
-static void let_the_other_ask(int advice)
+static void let_the_other_ask(void *address, size_t size, int advice)
 {
 	static bool done;
 
+	(void)address;
+	(void)size;
 	if (advice != MADV_WIPEONFORK || done)
 		return;
 	done = true;

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Usage: cases.sh [PATTERN [ARGUMENT]]
 # Runs each case of the test program, or those whose name matches, once for
-# each of its settings.
+# each of its settings. A "!" before PATTERN chooses the others.
 
 # shellcheck source=tests/preload/launch.sh
 . "${top_srcdir:?}/tests/preload/launch.sh"
@@ -25,11 +25,21 @@ run_case() {
 	fi
 }
 
+pattern=${1-}
+
+is_chosen() {
+	if [[ $pattern == '!'* ]]; then
+		! [[ $1 =~ ${pattern:1} ]]
+	else
+		[[ $1 =~ $pattern ]]
+	fi
+}
+
 "${emulator[@]}" "$CASES" --list >"$scratch/list" || exit
 while IFS='|' read -r name settings like_glibc not_emulated; do
 	title="${name//_/ }${settings:+ ($settings)}"
 	read -ra settings <<<"$settings"
-	if ! [[ $name =~ ${1-} && $PRELOAD${ALLOCATOR-}$like_glibc ]]; then
+	if ! is_chosen "$name" || ! [[ $PRELOAD${ALLOCATOR-}$like_glibc ]]; then
 		continue
 	elif [[ ${EMULATOR-} && $not_emulated ]]; then
 		skip "$title" "$not_emulated"

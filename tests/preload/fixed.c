@@ -117,3 +117,34 @@ CASE(suggested_reserve_is_enough_when_one_size_follows_another,
 	expect(!setenv("TLSF_LIMIT", size, 1));
 	run_the_phases();
 }
+
+static pthread_barrier_t heap_is_full;
+
+static void *take_what_is_left(void *count)
+{
+	pthread_barrier_wait(&heap_is_full);
+	for (size_t i = 0; i < *(size_t *)count; i++) {
+		char *block = calloc(1, i % 2 ? 200 : 90);
+
+		expect(block && is_zero(block, 90));
+	}
+	return NULL;
+}
+
+/* There is no room for its cache, so the thread has only the last try. */
+CASE(a_new_thread_can_use_the_holes_in_slabs, .settings = { FIXED(8M) })
+{
+	void **blocks = map_table(8 * MIB / 200, sizeof(void *));
+	size_t count = 0;
+	pthread_t thread;
+
+	pthread_barrier_init(&heap_is_full, NULL, 2);
+	thread = thread_start(take_what_is_left, &count);
+	while ((blocks[count] = malloc(200)))
+		memset(blocks[count++], 1, 200);
+	for (size_t i = 0; i < count; i += 2)
+		free(blocks[i]);
+	count = count / 2 - 1000;
+	pthread_barrier_wait(&heap_is_full);
+	thread_finish(thread);
+}

@@ -16,7 +16,7 @@ static struct {
 static bool dontneed_is_ignored;
 
 bool ignores_hints;
-void (*before_madvise)(int advice);
+void (*before_madvise)(void *address, size_t size, int advice);
 
 unsigned int calls_made(enum memory_call call)
 {
@@ -94,7 +94,7 @@ void *mremap(void *address, size_t old_size, size_t size, int flags, ...)
 int madvise(void *address, size_t size, int advice)
 {
 	if (before_madvise)
-		before_madvise(advice);
+		before_madvise(address, size, advice);
 	if (is_refused(MADVISE))
 		return -1;
 	if (advice == MADV_DONTNEED && dontneed_is_ignored)

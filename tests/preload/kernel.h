@@ -19,7 +19,7 @@ enum memory_call {
 /* As kernels do that place every mapping at random. */
 extern bool ignores_hints;
 
-extern void (*before_madvise)(int advice);
+extern void (*before_madvise)(void *address, size_t size, int advice);
 
 unsigned int calls_made(enum memory_call call);
 unsigned int all_calls_made(void);

@@ -52,14 +52,16 @@ tests_preload_libtlsf_preload_validated_la_LDFLAGS = -module -avoid-version \
 	-shared -rpath /nowhere -Wl,-z,now
 
 preload_tests = \
+	tests/preload/stepped.sh \
+	tests/preload/unstepped.sh \
 	tests/preload/layers.sh \
 	tests/preload/validator.sh \
-	tests/preload/cases.sh \
 	tests/preload/settings.sh \
 	tests/preload/symbols.sh
 TESTS += $(preload_tests)
 EXTRA_DIST += $(preload_tests) \
 	tests/preload/.clang-tidy \
+	tests/preload/cases.sh \
 	tests/preload/cross.sh \
 	tests/preload/launch.sh
 
@@ -78,10 +80,7 @@ $(cross_checks) check-cross-aarch64:
 	+$(AM_TESTS_ENVIRONMENT) \
 		bash $(srcdir)/tests/preload/cross.sh $(@:check-cross-%=%)
 
-# ThreadSanitizer has a malloc of its own, so ours is linked in under other
-# names, and libc goes on using the sanitizer's.
-tsan_names = malloc free calloc realloc memalign aligned_alloc posix_memalign \
-	valloc pvalloc malloc_usable_size malloc_trim mallopt mallinfo2
+# ThreadSanitizer has a malloc of its own, which libc goes on using.
 tsan_sources = $(preload_liballocator_la_SOURCES) tests/preload/validator.c \
 	 $(preload_soak_sources)
 
@@ -89,8 +88,7 @@ tests/preload/soak-tsan: $(tsan_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) $(AM_CFLAGS) -O1 -g -fno-builtin \
 		-fsanitize=thread -pthread -o $@ $(filter %.c,$^) \
-		$(foreach name,$(tsan_names),-D$(name)=renamed_$(name) \
-			-D__libc_$(name)=renamed_libc_$(name))
+		$(allocator_renames)
 
 check-tsan: tests/preload/soak-tsan
 	$(AM_TESTS_ENVIRONMENT) CASES=$(abs_builddir)/tests/preload/soak-tsan \

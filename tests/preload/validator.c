@@ -60,6 +60,8 @@ static struct summary summary_by_hand(struct region *region, size_t first,
 {
 	struct summary sum = { 0, 0, 0 };
 
+	if (!region_leaf(region, first))
+		return sum;
 	for (size_t page = first; page < first + pages; page++) {
 		sum.tail = page_passes(region_address(region, page), is_free) ?
 				   sum.tail + 1 :
