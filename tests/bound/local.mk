@@ -30,7 +30,8 @@ EXTRA_DIST += \
 	tests/bound/recorded.txt \
 	tests/bound/rules.awk \
 	tests/bound/samples.c \
-	tests/bound/steps.c
+	tests/bound/steps.c \
+	tests/bound/trap.h
 dist_man_MANS += man/tlsf-bound.7
 
 run_bound = $(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bound/bound.sh

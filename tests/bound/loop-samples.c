@@ -7,12 +7,9 @@
  * each instruction that it took.
  */
 #include <dlfcn.h>
-#include <signal.h>
 #include <stdio.h>
-#include <x86intrin.h>
 
-#define TRAP_FLAG 0x100
-#define STEPS_MOST 10000
+#include "trap.h"
 
 #define SAMPLE(name)                               \
 	__attribute__((noinline)) void name(void); \
@@ -82,39 +79,16 @@ SAMPLE(recursing)
 	never = 0;
 }
 
-static greg_t entry, entry_stack, addresses[STEPS_MOST];
-static volatile size_t steps;
-
-static void on_step(int signal, siginfo_t *info, void *context)
-{
-	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-
-	(void)signal;
-	(void)info;
-	if (!steps && registers[REG_RIP] != entry)
-		return;
-	if (!steps)
-		entry_stack = registers[REG_RSP];
-	if (registers[REG_RSP] <= entry_stack && steps < STEPS_MOST)
-		addresses[steps++] = registers[REG_RIP];
-	else
-		registers[REG_EFL] &= ~TRAP_FLAG;
-}
-
 int main(int argc, char **argv)
 {
-	struct sigaction action = { .sa_sigaction = on_step,
-				    .sa_flags = SA_SIGINFO };
 	void (*sample)(void) = argc == 2 ? dlsym(RTLD_DEFAULT, argv[1]) : NULL;
 
 	if (!sample)
 		return 2;
 	pointer = outer;
-	entry = (greg_t)sample;
-	sigaction(SIGTRAP, &action, NULL);
-	__writeeflags(__readeflags() | TRAP_FLAG);
+	step_through(sample);
 	sample();
-	for (size_t i = 0; i < steps; i++)
+	for (greg_t i = 0; i < steps; i++)
 		printf(" %llx", addresses[i]);
 	puts("");
 	return 0;

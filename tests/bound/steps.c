@@ -1,40 +1,20 @@
 // SPDX-License-Identifier: MIT
 /*
  * Prints the most instructions that malloc_ex(), free_ex() and memalign_ex()
- * took in random calls on x86-64, where the trap flag raises a signal for each.
+ * took in random calls on x86-64.
  */
 #include <err.h>
-#include <signal.h>
 #include <stdio.h>
-#include <x86intrin.h>
 
 #include "../random.h"
 #include "tlsf.h"
+#include "trap.h"
 
-#define TRAP_FLAG 0x100
 #define CALLS 2000
 #define SLOTS 64
 
 static _Alignas(16) char pool[1 << 20];
-static volatile greg_t entry, entry_stack, steps;
 static long worst_malloc, worst_free, worst_memalign;
-
-/* Counts from the entry until the return address has left the stack. */
-static void on_step(int signal, siginfo_t *info, void *context)
-{
-	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-
-	(void)signal;
-	(void)info;
-	if (!steps && registers[REG_RIP] != entry)
-		return;
-	if (!steps)
-		entry_stack = registers[REG_RSP];
-	if (registers[REG_RSP] <= entry_stack)
-		steps++;
-	else
-		registers[REG_EFL] &= ~TRAP_FLAG;
-}
 
 static __attribute__((noinline)) void *counted(long *worst, void *function,
 					       uintptr_t a, uintptr_t b)
@@ -42,9 +22,7 @@ static __attribute__((noinline)) void *counted(long *worst, void *function,
 	void *(*call)(uintptr_t, uintptr_t, void *) = function;
 	void *result;
 
-	steps = 0;
-	entry = (greg_t)function;
-	__writeeflags(__readeflags() | TRAP_FLAG);
+	step_through(function);
 	result = call(a, b, pool);
 	if (steps > *worst)
 		*worst = steps;
@@ -83,11 +61,8 @@ static void random_run(size_t pool_size, unsigned int bits)
 
 int main(void)
 {
-	struct sigaction action = { .sa_sigaction = on_step,
-				    .sa_flags = SA_SIGINFO };
 	long calibration = 0;
 
-	sigaction(SIGTRAP, &action, NULL);
 	counted(&calibration, hundred_steps, 0, 0);
 	if (calibration != 100)
 		errx(1, "counted %ld steps in 100 instructions", calibration);
