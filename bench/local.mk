@@ -4,6 +4,7 @@ include bench/compare/local.mk
 include bench/latency/local.mk
 include bench/mixes/local.mk
 include bench/pool/local.mk
+include bench/sharing/local.mk
 include bench/trace/local.mk
 include bench/workloads/local.mk
 

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
- * One run of one pattern, on whichever malloc is preloaded, with memory locked.
- * FILE carries the times from run to run, and the report covers all so far.
+ * One run of one pattern, on whichever malloc is preloaded, with memory locked
+ * unless HEAP_MIB is 0. FILE carries the times from run to run, and the report
+ * covers all so far.
  */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "latency.h"
 
@@ -37,13 +40,25 @@ static void require_preload(void)
 		errx(EXIT_FAILURE, "malloc does not come from %s", wanted);
 }
 
+/* To lock an allocator's reservation of 256 GiB would exhaust the machine. */
+static bool address_space_fits(void)
+{
+	FILE *file = fopen("/proc/self/statm", "r");
+	long pages;
+
+	if (!file || fscanf(file, "%ld", &pages) != 1 || fclose(file))
+		err(EXIT_FAILURE, "/proc/self/statm");
+	return pages < sysconf(_SC_PHYS_PAGES) / 2;
+}
+
 /* The usual recipe: lock memory, then grow the heap and free it again. */
 static void lock_and_grow(size_t bytes)
 {
 	size_t count = bytes / (64 * KIB);
 	void **blocks = scratch_new(count * sizeof(*blocks));
 
-	if (mlockall(MCL_CURRENT | MCL_FUTURE))
+	if (mlockall(MCL_CURRENT | MCL_FUTURE |
+		     (address_space_fits() ? 0 : MCL_ONFAULT)))
 		err(EXIT_FAILURE,
 		    "mlockall needs root or `ulimit -l unlimited`");
 	for (size_t i = 0; i < count; i++)
@@ -76,7 +91,8 @@ int main(int argc, char **argv)
 	scale = number(argv[2], 100);
 
 	require_preload();
-	lock_and_grow(number(argv[3], SIZE_MAX / MIB) * MIB);
+	if (strcmp(argv[3], "0") != 0)
+		lock_and_grow(number(argv[3], SIZE_MAX / MIB) * MIB);
 	faults = pattern->run(scale);
 	pattern->combine(argv[4]);
 	samples_report(faults);

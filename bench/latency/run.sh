@@ -5,11 +5,13 @@ set -eu -o pipefail
 : "${top_builddir:?run this through make bench-latency}"
 
 runs=${RUNS:-5}
-patterns=(steady burst holes steady-x10 burst-x10 holes-x10 loop)
+patterns=(steady burst holes steady-x10 burst-x10 holes-x10 loop
+	steady-unset burst-unset holes-unset)
 # How far the heap is grown beforehand, in MiB: well above the live data.
 declare -A heap_of=([timer]=1 [steady]=128 [burst]=48 [holes]=160 [loop]=192)
 
 # settings_for CONTENDER HEAP_MIB PATTERN: keep all memory, and have it ready.
+# With no heap to grow, only the first is kept, which loads the contender.
 settings_for() {
 	local reserve=$(($2 * 5 / 4))M tunables conf
 
@@ -21,8 +23,8 @@ settings_for() {
 		settings=(LD_PRELOAD= GLIBC_TUNABLES="${tunables%:}")
 		;;
 	tlsf)
-		settings=(TLSF_RESERVE="$reserve"
-			LD_PRELOAD="$top_builddir/preload/.libs/libtlsf-preload.so")
+		settings=(LD_PRELOAD="$top_builddir/preload/.libs/libtlsf-preload.so"
+			TLSF_RESERVE="$reserve")
 		;;
 	*mimalloc*)
 		settings=(LD_PRELOAD="${1/#mimalloc/libmimalloc.so.2}"
@@ -44,14 +46,16 @@ settings_for() {
 		;;
 	*) settings=(LD_PRELOAD="$1") ;;
 	esac
+	(($2)) || settings=("${settings[0]}")
 }
 
 # measure PATTERN CONTENDER...: interleaved runs; a line for each contender.
 measure() {
-	local name=${1%-x10} scale=1 heap run contender label result
+	local name=${1%-*} scale=1 heap run contender label result
 
-	[ "$name" = "$1" ] || scale=10
+	[[ $1 != *-x10 ]] || scale=10
 	heap=$((heap_of[$name] * scale))
+	[[ $1 != *-unset ]] || heap=0
 	for ((run = 1; run <= runs; run++)); do
 		for contender in "${@:2}"; do
 			settings_for "$contender" $heap "$name"
@@ -77,6 +81,7 @@ cat <<END
 Nanoseconds, memory locked, the timer's cost included. Each call counts with its
 lowest time in $runs fresh processes. For "loop": all calls of one cycle of a 1 kHz
 SCHED_FIFO loop, over the cycles of all $runs. Page faults are the last process's.
+For "-unset": no settings, and memory is neither locked nor grown beforehand.
 
 END
 {

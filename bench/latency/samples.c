@@ -103,16 +103,17 @@ static int by_time(const void *left, const void *right)
 	return (a->ns > b->ns) - (a->ns < b->ns);
 }
 
-/* Prints: samples, median, 99%, 99.9%, maximum, faults and the worst call. */
+/* Prints: samples, median, 99%, 99.9%, 99.99%, maximum, faults, worst call. */
 void samples_report(long faults)
 {
 	struct sample worst;
 
 	qsort(samples, count, sizeof(*samples), by_time);
 	worst = samples[count - 1];
-	printf("%zu %u %u %u %u %ld", count, samples[count / 2].ns,
+	printf("%zu %u %u %u %u %u %ld", count, samples[count / 2].ns,
 	       samples[count - 1 - count / 100].ns,
-	       samples[count - 1 - count / 1000].ns, worst.ns, faults);
+	       samples[count - 1 - count / 1000].ns,
+	       samples[count - 1 - count / 10000].ns, worst.ns, faults);
 	if (worst.bytes)
 		printf(" %s(%d)", worst.bytes < 0 ? "free" : "malloc",
 		       abs(worst.bytes));

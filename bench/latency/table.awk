@@ -3,15 +3,15 @@
 
 function conclude() {
 	if (ours && best)
-		printf "%-10s best peer (%s) over tlsf, %s: %.2f\n", pattern, peer,
-		       pattern == "loop" ? "at 99.9%" : "worst call", best / ours
+		printf "%-12s best peer (%s) over tlsf, %s: %.2f\n", pattern, peer,
+		       judged, best / ours
 	ours = best = 0
 }
 
 BEGIN {
-	row = "%-10s %-9s %8s %6s %7s %8s %9s %6s %s\n"
+	row = "%-12s %-9s %8s %6s %7s %8s %8s %9s %6s %s\n"
 	printf row, "pattern", "malloc", "samples", "median", "99%", "99.9%",
-	       "worst", "faults", "worst call"
+	       "99.99%", "worst", "faults", "worst call"
 }
 
 $1 != pattern {
@@ -21,8 +21,11 @@ $1 != pattern {
 }
 
 {
-	printf row, $1, $1 == "timer" ? "none" : $2, $3, $4, $5, $6, $7, $8, $9
-	figure = pattern == "loop" ? $6 : $7
+	printf row, $1, $1 == "timer" ? "none" : $2, $3, $4, $5, $6, $7, $8, $9,
+	       $10
+	column = pattern == "loop" ? 6 : pattern ~ /-unset/ ? 7 : 8
+	judged = column == 6 ? "at 99.9%" : column == 7 ? "at 99.99%" : "worst call"
+	figure = $column
 	if ($2 == "tlsf") {
 		ours = figure
 	} else if (!best || figure < best) {

@@ -25,12 +25,14 @@ speed_table() {
 
 latency_table() {
 	awk -f "$top_srcdir/bench/latency/table.awk" <<-END | has_line "$1"
-		steady glibc 9 1 2 3 900 0
-		steady tlsf 9 1 2 4 100 0
-		steady one 9 1 2 5 400 0
-		loop glibc 9 1 2 30 40 0
-		loop tlsf 9 1 2 20 90 0
-		loop one 9 1 2 10 50 0
+		steady glibc 9 1 2 3 6 900 0
+		steady tlsf 9 1 2 4 7 100 0
+		steady one 9 1 2 5 8 400 0
+		loop glibc 9 1 2 30 35 40 0
+		loop tlsf 9 1 2 20 25 90 0
+		loop one 9 1 2 10 15 50 0
+		holes-unset glibc 9 1 2 3 60 70 0
+		holes-unset tlsf 9 1 2 3 20 90 0
 	END
 }
 
@@ -50,6 +52,8 @@ check "worst calls are compared with the best peer's" \
 	latency_table 'steady best peer (one) .*: 4.00'
 check "the loop is judged at its 99.9th percentile" \
 	latency_table 'loop best peer (one) .*: 0.50'
+check "a pattern without settings is judged at its 99.99th" \
+	latency_table 'holes-unset best peer (glibc) .*: 3.00'
 check "a workload's sum does not depend on the allocator" \
 	same_output workload 1000000 "$built/workloads/workload" hand-on
 check "the floor is an allocator" cmp <("$built/workloads/workload" aligned) \
