@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 # -fno-builtin keeps the compiler from pairing off or merging the calls.
 
-check_PROGRAMS += bench/workloads/workload bench/workloads/new-delete
+check_PROGRAMS += bench/workloads/workload bench/workloads/new-delete \
+	bench/workloads/warm
 
 bench_workloads_workload_SOURCES = \
 	bench/workloads/growth.c \
@@ -40,6 +41,6 @@ EXTRA_DIST += \
 
 .PHONY: bench
 bench: all bench/workloads/workload bench/workloads/new-delete \
-		bench/workloads/libfloor.la bench/mixes/mix
+		bench/workloads/libfloor.la bench/workloads/warm bench/mixes/mix
 	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/workloads/run.sh
 	@test -n "$$ONLY$$SET" || { echo && $(run_mixes); }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# `make bench [ONLY='churn perl'] [RUNS=5] [SET=held-out] [PEERS='a.so b.so']`
+# `make bench [MEMORY=cold] [ONLY='churn perl'] [RUNS=5] [SET=held-out] [PEERS='a.so b.so']`
 set -eu -o pipefail
 : "${top_builddir:?run this through make bench}"
 
@@ -21,6 +21,10 @@ synthetic=(tiny churn mixed medium large huge big-heap calloc aligned realloc
 threaded=(threads-2 threads-64 producer hand-on false-sharing thread-start
 	sort xz ruby)
 
+# MiB of pages that the host backs before each run. Otherwise a contender that
+# uses huge pages is slow or fast by the chance of what ran before it.
+declare -A warmth=([big-heap]=2600 [huge]=800 [large]=700)
+
 # prepare NAME: sets $group and $command.
 prepare() {
 	group=allocation-bound
@@ -38,11 +42,13 @@ prepare() {
 # measure NAME: prints a line for table.awk.
 measure() {
 	local contenders=(mimalloc jemalloc tcmalloc "${peers[@]}")
+	local before="'$built/warm' ${warmth[$1]-300}"
 
+	[ "${MEMORY-}" != cold ] || before='sleep 10'
 	prepare "$1"
 	[[ " ${threaded[*]} " == *" $1 "* ]] ||
 		contenders+=("$built/.libs/libfloor.so")
-	"$top_builddir/bench/tlsf-compare" --json --runs "$runs" \
+	"$top_builddir/bench/tlsf-compare" --json --runs "$runs" -p "$before" \
 		"${contenders[@]/#/--with=}" -- "${command[@]}" </dev/null |
 		jq -r --arg group $group --arg name "$1" '.contenders |
 			[$group, $name,
@@ -51,6 +57,10 @@ measure() {
 				    .peak_rss_bytes.ratio)] | @tsv'
 }
 
+if [[ ${MEMORY:-warm} != @(warm|cold) ]]; then
+	echo "MEMORY must be warm or cold, not '$MEMORY'" >&2
+	exit 2
+fi
 case ${SET:-main} in
 main) choose "${synthetic[@]}" "${programs[@]}" start-up ;;
 held-out) choose "${held_out_programs[@]}" ;;
