@@ -6,50 +6,50 @@ tlsfincludedir = $(includedir)/tlsf
 tlsfinclude_HEADERS = lib/tlsf/tlsf.h
 
 lib_libtlsf_la_SOURCES = \
-	lib/alloc.c \
-	lib/area.c \
-	lib/area.h \
-	lib/area_remove.c \
-	lib/area_tree.c \
-	lib/asan.h \
-	lib/bitmap.h \
-	lib/block.h \
-	lib/check.c \
-	lib/check.h \
-	lib/checked.c \
-	lib/class.h \
-	lib/compiler.h \
-	lib/core.h \
-	lib/default.c \
-	lib/deferred.h \
-	lib/detour.h \
-	lib/guard.c \
-	lib/guard.h \
-	lib/hooked.c \
-	lib/hooks.c \
-	lib/hooks.h \
-	lib/init.c \
-	lib/inspect.c \
-	lib/linux/audit.c \
-	lib/linux/ledger.c \
-	lib/linux/ledger.h \
-	lib/linux/memcheck.h \
+	lib/core/bitmap.h \
+	lib/core/block.h \
+	lib/core/class.h \
+	lib/core/compiler.h \
+	lib/core/core.h \
+	lib/core/deferred.h \
+	lib/core/lists.h \
+	lib/core/pool.h \
+	lib/debug_checked_mode.c \
+	lib/debug_guards.c \
+	lib/debug_invariants.c \
+	lib/internal/area.h \
+	lib/internal/asan.h \
+	lib/internal/detour.h \
+	lib/internal/guards.h \
+	lib/internal/hooks.h \
+	lib/internal/invariants.h \
+	lib/internal/platform.h \
+	lib/internal/serve.h \
+	lib/internal/table.h \
+	lib/internal/watch.h \
+	lib/linux/checked_mode.c \
 	lib/linux/mmap.c \
 	lib/linux/mutex.c \
 	lib/linux/platform.h \
 	lib/linux/report.c \
 	lib/linux/report.h \
 	lib/linux/setting.h \
-	lib/linux/spans.c \
-	lib/linux/spans.h \
-	lib/linux/watch.c \
-	lib/lists.h \
-	lib/platform.h \
-	lib/pool.h \
-	lib/serve.h \
-	lib/table.c \
-	lib/table.h \
-	lib/watch.h
+	lib/linux/valgrind/ledger.c \
+	lib/linux/valgrind/ledger.h \
+	lib/linux/valgrind/memcheck.h \
+	lib/linux/valgrind/spans.c \
+	lib/linux/valgrind/spans.h \
+	lib/linux/valgrind/watch.c \
+	lib/pool_area_add.c \
+	lib/pool_area_remove.c \
+	lib/pool_area_tree.c \
+	lib/pool_calls.c \
+	lib/pool_default.c \
+	lib/pool_init.c \
+	lib/pool_inspect.c \
+	lib/pool_set_hooks.c \
+	lib/pool_table.c \
+	lib/pool_with_hooks.c
 
 # Pairing neighbouring counters into vectors slows the calls that update them.
 ALLOCATOR_CFLAGS = -fvisibility=hidden -fno-semantic-interposition -fno-plt \

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "blocks/headroom.h"
-#include "guard.h"
+#include "internal/guards.h"
 #include "os/output.h"
 #include "os/settings.h"
 #include "thread/spill.h"

@@ -2,7 +2,7 @@
 
 noinst_LTLIBRARIES += preload/liballocator.la
 preload_liballocator_la_SOURCES = \
-	lib/guard.c \
+	lib/debug_guards.c \
 	lib/linux/report.c \
 	preload/alloc.c \
 	preload/alloc.h \

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../area.h"
-#include "../hooks.h"
+#include "../internal/area.h"
+#include "../internal/hooks.h"
 
 #define MAPPING_MIN ((size_t)64 << 10)
 #define KNOWN_FLAGS                                                     \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Mutexes that inherit priority: one for the default calls, one per pool. */
-#include "../hooks.h"
+#include "../internal/hooks.h"
 
 pthread_mutex_t tlsf_default_mutex = PTHREAD_MUTEX_INITIALIZER;
 pthread_mutex_t tlsf_debug_mutex = PTHREAD_MUTEX_INITIALIZER;

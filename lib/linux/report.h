@@ -5,7 +5,7 @@
 
 #include <stdarg.h>
 
-#include "../compiler.h"
+#include "../core/compiler.h"
 #include "../tlsf.h"
 
 #define REPORT_WIDTH 400

@@ -2,7 +2,7 @@
 /* The port for FreeRTOS, in place of heap_4.c or heap_5.c, on heap 0. */
 #include <string.h>
 
-#include "../heaps.h"
+#include "../internal/heaps.h"
 
 /* In this order: task.h needs the other. */
 #include "FreeRTOS.h"

@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../heaps.h"
+#include "../internal/heaps.h"
 #include "libc.h"
 
 /* Weak, since heap_table or ucHeap may supply the memory instead. */

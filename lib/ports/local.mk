@@ -2,12 +2,12 @@
 # The firmware interfaces, which libtlsf.so has too, and the ports.
 
 lib_libtlsf_la_SOURCES += \
-	lib/heap.c \
-	lib/heap_inspect.c \
-	lib/heap_platform.h \
-	lib/heap_table.c \
-	lib/heaps.h \
-	lib/mini.c
+	lib/heaps_calls.c \
+	lib/heaps_inspect.c \
+	lib/heaps_mini.c \
+	lib/heaps_table.c \
+	lib/internal/heaps.h \
+	lib/internal/heaps_platform.h
 
 tlsfinclude_HEADERS += \
 	lib/tlsf/heap.h \

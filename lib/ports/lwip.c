@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The port for lwIP 2.1 and later. lwipopts.h includes <tlsf/lwip.h>. */
-#include "../heaps.h"
+#include "../internal/heaps.h"
 #include "../tlsf/interrupts.h"
 #include "lwip/init.h"
 

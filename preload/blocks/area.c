@@ -8,7 +8,7 @@
 #include "../pages/huge.h"
 #include "../pages/pages.h"
 #include "../pages/sets.h"
-#include "core.h"
+#include "core/core.h"
 #include "idle.h"
 
 /* A gap of this size among the pages is still worth the lists' 1 KiB. */

@@ -14,7 +14,7 @@
 #define PRELOAD_AREA_H
 
 #include "bins.h"
-#include "lists.h"
+#include "core/lists.h"
 #include "marks.h"
 
 /* The largest block, with what its alignment may waste. */

@@ -7,8 +7,8 @@
 #include "../os/breach.h"
 #include "../pages/huge.h"
 #include "../pages/sets.h"
-#include "core.h"
-#include "deferred.h"
+#include "core/core.h"
+#include "core/deferred.h"
 #include "user.h"
 
 /* A free block's footer must not cover the seal that object_bury() wrote. */

@@ -28,7 +28,7 @@
 /* An area's table is then 1 KiB: quick to set up, and likely to be cached. */
 #define CLASS_BITS_64 3
 
-#include "block.h"
+#include "core/block.h"
 #include "linux/report.h"
 
 /* So that the compiler reaches our variables without the GOT. */

@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "compiler.h"
+#include "core/compiler.h"
 #include "size.h"
 
 #define DIGITS "0123456789"

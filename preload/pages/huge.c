@@ -4,7 +4,7 @@
 
 #include "../os/settings.h"
 #include "../os/system.h"
-#include "pool.h"
+#include "core/pool.h"
 #include "resident.h"
 
 /* Half a huge page lies unused on average, which a smaller heap would feel. */

@@ -13,7 +13,7 @@ here=$top_srcdir/tests/bound
 longest_path=${top_builddir:?}/tests/bound/longest-path
 calls=(malloc_ex free_ex memalign_ex)
 cold=tlsf_misuse_report
-hook_calls="alloc.c:@($(grep -n 'hooks->ops->' "$lib/alloc.c" | cut -d: -f1 |
+hook_calls="pool_calls.c:@($(grep -n 'hooks->ops->' "$lib/pool_calls.c" | cut -d: -f1 |
 	paste -sd'|'))"
 unset TLSF_CHECK
 

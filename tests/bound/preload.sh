@@ -130,7 +130,7 @@ objdump -dl --inlines --no-show-raw-insn "$PRELOAD" >preload.s &&
 
 check 'preload: no function has more loops than its rules stand for' \
 	awk -f "$here/census.awk" "$here/preload.rules" "$preload"/*.[ch] \
-	"$preload"/*/*.[ch] "$top_srcdir"/lib/*.h
+	"$preload"/*/*.[ch] "$top_srcdir"/lib/core/*.h
 check 'preload: real calls make no breach' trace_cases
 mapfile -t rows < <(grep -E '^[^|]+\|(malloc|free)\|' "$manual")
 check 'preload: the manual has its table' test "${#rows[@]}" -ge ${#figures[@]}

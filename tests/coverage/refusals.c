@@ -4,7 +4,7 @@
  * Under Memcheck the argument "plain" tries bad pointers on a plain pool.
  */
 #include "../pool/inspect.h"
-#include "pool.h"
+#include "core/pool.h"
 
 #define SIZE 200
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compiler.h"
+#include "core/compiler.h"
 #include "tests/firmware/systick.h"
 #include "tests/random.h"
 #include "tlsf.h"

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Checked mode's ties to the process: TLSF_CHECK, and a last look at exit. Only
+ * pools in the library's own mappings get that, since a caller's buffer may be
+ * gone by then.
+ */
+#include "../internal/hooks.h"
+#include "setting.h"
+
+static LIST_HEAD(, platform_state) audited;
+
+bool tlsf_checks_wanted(void)
+{
+	return switch_variable("TLSF_CHECK");
+}
+
+void tlsf_audit_add(struct pool *pool)
+{
+	struct platform_state *state = &tlsf_hooks_edit(pool)->platform;
+
+	debug_lock();
+	state->audited_pool = pool;
+	LIST_INSERT_HEAD(&audited, state, audited);
+	debug_unlock();
+}
+
+static void state_unlist(struct platform_state *state)
+{
+	if (state->audited_pool)
+		LIST_REMOVE(state, audited);
+	state->audited_pool = NULL;
+}
+
+void tlsf_audit_remove(struct pool *pool)
+{
+	debug_lock();
+	state_unlist(&tlsf_hooks_edit(pool)->platform);
+	debug_unlock();
+}
+
+static struct pool *audit_next(void)
+{
+	struct platform_state *state;
+	struct pool *pool = NULL;
+
+	debug_lock();
+	state = LIST_FIRST(&audited);
+	if (state) {
+		pool = state->audited_pool;
+		state_unlist(state);
+	}
+	debug_unlock();
+	return pool;
+}
+
+/* Another thread may still be inside a pool that has no lock. */
+__attribute__((destructor(102))) static void audit_all(void)
+{
+	struct pool *pool;
+
+	watch_mute();
+	while ((pool = audit_next())) {
+		if (__libc_single_threaded || pool->hooks->lock ||
+		    pool == tlsf_fallback_pool)
+			pool->hooks->checks->destroy(pool);
+	}
+	watch_unmute();
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* The calls on one block. A plain pool goes straight to the core. */
+#include "internal/serve.h"
+
+const struct detour *tlsf_detour;
+uintptr_t tlsf_detour_up_to;
+
+COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
+			     void *ptr, size_t size)
+{
+	const struct hooks *hooks = pool ? pool_hooks(pool) : NULL;
+
+	if (!hooks || !hooks->misused)
+		platform_misuse(kind, ptr, size);
+	watch_unmute();
+	hooks->misused(kind, ptr, size, hooks->misused_context);
+	watch_mute();
+}
+
+HOT_INLINE void *pool_malloc(size_t size, void *handle)
+{
+	struct pool *pool = pool_of(handle);
+	const struct hooks *hooks = pool_hooks(pool);
+
+	if (unlikely(hooks))
+		return hooks->ops->alloc(handle, size, 0, 0);
+	return pool_alloc(pool, size);
+}
+
+EXPORT void *malloc_ex(size_t size, void *pool)
+{
+	return pool_malloc(size, pool);
+}
+
+EXPORT void free_ex(void *ptr, void *handle)
+{
+	struct pool *pool = pool_of(handle);
+	const struct hooks *hooks = pool_hooks(pool);
+
+	if (unlikely(!ptr))
+		return;
+	if (unlikely(hooks))
+		hooks->ops->free(handle, ptr, 0);
+	else if (unlikely(!(*block_header(ptr) & BLOCK_USED)))
+		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
+	else
+		pool_free(pool, ptr);
+}
+
+EXPORT void *calloc_ex(size_t n, size_t size, void *pool)
+{
+	size_t bytes;
+
+	if (!calloc_bytes(n, size, &bytes))
+		return NULL;
+	return zeroed(pool_malloc(bytes, pool), bytes);
+}
+
+struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
+				 size_t align)
+{
+	if (align >= BLOCK_LIMIT || request > REQUEST_MAX - align_slack(align))
+		return pool_refuse(pool);
+	return pool_alloc_aligned(pool, block_size_for(request), align, 0);
+}
+
+EXPORT void *memalign_ex(size_t align, size_t size, void *handle)
+{
+	struct pool *pool = pool_of(handle);
+	const struct hooks *hooks = pool_hooks(pool);
+
+	if (unlikely(!is_power_of_two(align)))
+		return NULL;
+	if (unlikely(hooks))
+		return hooks->ops->alloc(handle, size, align, 0);
+	if (align <= BLOCK_ALIGN)
+		return malloc_ex(size, handle);
+	return tlsf_alloc_aligned(pool, size, align);
+}
+
+HOT_INLINE void *pool_realloc(void *ptr, size_t align, size_t size,
+			      void *handle)
+{
+	struct call call = { .pool = pool_of(handle) };
+	const struct hooks *hooks = pool_hooks(call.pool);
+
+	if (!ptr)
+		return memalign_ex(align, size, handle);
+	if (unlikely(!size)) {
+		free_ex(ptr, handle);
+		return NULL;
+	}
+	if (unlikely(hooks))
+		return hooks->ops->realloc(handle, ptr, size, align, 0);
+	return serve_realloc(&call, ptr, size, align, NULL);
+}
+
+EXPORT void *realloc_ex(void *ptr, size_t size, void *pool)
+{
+	return pool_realloc(ptr, 1, size, pool);
+}
+
+EXPORT void *realloc_aligned_ex(void *ptr, size_t align, size_t size,
+				void *pool)
+{
+	if (!is_power_of_two(align))
+		return NULL;
+	return pool_realloc(ptr, align, size, pool);
+}
+
+EXPORT size_t malloc_usable_size_ex(void *ptr, void *pool)
+{
+	(void)pool;
+	if (is_null_or_detoured(ptr))
+		return ptr ? tlsf_detour->usable(ptr) : 0;
+	return block_is_used(ptr) ? block_usable(ptr) : 0;
+}
