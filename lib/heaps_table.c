@@ -215,6 +215,20 @@ EXPORT void *tlsf_heap_address_from_index(int index)
 	return load(heaps[index].pool);
 }
 
+struct tlsf_stats tlsf_heap_peek(void)
+{
+	const volatile struct pool *pool = pool_of(load(heaps[0].pool));
+	struct tlsf_stats stats = { 0 };
+
+	if (pool) {
+		stats.used = pool->used;
+		stats.peak = pool->peak;
+		stats.capacity = pool->capacity;
+		stats.free = stats.capacity - stats.used;
+	}
+	return stats;
+}
+
 bool tlsf_heap_extend(void *base, size_t length)
 {
 	void *pool = tlsf_heap_address_from_index(0);

@@ -21,7 +21,17 @@ struct heap_port {
 extern const struct heap_port tlsf_rtos_port;
 extern const struct heap_port tlsf_libc_port;
 
+/*
+ * The lwIP port's lock, which keeps interrupt handlers out too. Its own masks
+ * one core's. A port for a kernel on several cores defines a better one.
+ */
+unsigned long tlsf_handlers_lock(void *context);
+void tlsf_handlers_unlock(void *context, unsigned long state);
+
 /* heaps_table.c */
+
+/* Heap 0's bytes, read without the lock. All zero before its first use. */
+struct tlsf_stats tlsf_heap_peek(void);
 
 /* The pool that holds @ptr. NULL, after reporting misuse, if none does. */
 void *tlsf_heap_pool_of(void *ptr);

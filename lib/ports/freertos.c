@@ -25,6 +25,12 @@
 #define configHEAP_CLEAR_MEMORY_ON_FREE 0
 #endif
 
+/* The kernel's branch for several cores had the shorter name. */
+#if (defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1) || \
+	(defined(configNUM_CORES) && configNUM_CORES > 1)
+#define HAS_SEVERAL_CORES
+#endif
+
 #if configAPPLICATION_ALLOCATED_HEAP
 extern uint8_t ucHeap[configTOTAL_HEAP_SIZE];
 #define HAS_UCHEAP
@@ -33,8 +39,11 @@ static uint8_t ucHeap[configTOTAL_HEAP_SIZE];
 #define HAS_UCHEAP
 #endif
 
-/* The kernel declares this only if it is used, and old kernels never. */
+/* Old kernels do not declare these, and new ones the first only if used. */
 void vApplicationMallocFailedHook(void);
+void *pvPortCalloc(size_t n, size_t size);
+void xPortResetHeapMinimumEverFreeHeapSize(void);
+void vPortHeapResetState(void);
 
 #pragma weak tlsf_libc_port
 
@@ -63,6 +72,21 @@ static void scheduler_unlock(void *context, unsigned long suspended)
 	if (suspended)
 		(void)xTaskResumeAll();
 }
+
+#ifdef HAS_SEVERAL_CORES
+/* This form masks interrupts before it spins, so it suits a task as well. */
+unsigned long tlsf_handlers_lock(void *context)
+{
+	(void)context;
+	return taskENTER_CRITICAL_FROM_ISR();
+}
+
+void tlsf_handlers_unlock(void *context, unsigned long state)
+{
+	(void)context;
+	taskEXIT_CRITICAL_FROM_ISR(state);
+}
+#endif
 
 const struct heap_port tlsf_rtos_port = {
 	.lock = { scheduler_lock, scheduler_unlock },
@@ -121,9 +145,25 @@ void vPortDefineHeapRegions(const HeapRegion_t *const regions)
 	}
 }
 
-size_t xPortGetFreeHeapSize(void)
+static bool is_in_handler(void)
 {
-	return tlsf_heap_stats(0).free;
+	unsigned long number = 0;
+
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+	__asm__ volatile("mrs %0, ipsr" : "=r"(number));
+#endif
+	return number;
+}
+
+/*
+ * As in heap_4.c, the free bytes are read without the lock, which a handler may
+ * not take. Nor may it start the heap, so before that it is told 0.
+ */
+static struct tlsf_stats stats_now(void)
+{
+	if (!is_in_handler())
+		tlsf_heap_address_from_index(0);
+	return tlsf_heap_peek();
 }
 
 static size_t least_free(struct tlsf_stats stats)
@@ -131,9 +171,14 @@ static size_t least_free(struct tlsf_stats stats)
 	return stats.capacity - stats.peak;
 }
 
+size_t xPortGetFreeHeapSize(void)
+{
+	return stats_now().free;
+}
+
 size_t xPortGetMinimumEverFreeHeapSize(void)
 {
-	return least_free(tlsf_heap_stats(0));
+	return least_free(stats_now());
 }
 
 void xPortResetHeapMinimumEverFreeHeapSize(void)
@@ -144,6 +189,7 @@ void xPortResetHeapMinimumEverFreeHeapSize(void)
 		tlsf_pool_reset_peak(pool);
 }
 
+#if tskKERNEL_VERSION_MAJOR * 100 + tskKERNEL_VERSION_MINOR >= 1003
 void vPortGetHeapStats(HeapStats_t *stats)
 {
 	struct heap_census census;
@@ -161,6 +207,7 @@ void vPortGetHeapStats(HeapStats_t *stats)
 	};
 	(void)xTaskResumeAll();
 }
+#endif
 
 /* As in heap_4.c, there is nothing to do: the heap starts at its first use. */
 void vPortInitialiseBlocks(void)

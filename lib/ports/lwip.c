@@ -9,12 +9,14 @@
 #endif
 
 /* Either of these would quietly leave lwIP on another allocator. */
-#if LWIP_VERSION_MAJOR == 2 && LWIP_VERSION_MINOR < 2
+#if (LWIP_VERSION_MAJOR * 256 + LWIP_VERSION_MINOR) * 256 + \
+		LWIP_VERSION_REVISION <                     \
+	0x020201
 #if !MEM_LIBC_MALLOC
-#error "before lwIP 2.2, set MEM_LIBC_MALLOC to 1"
+#error "before lwIP 2.2.1, set MEM_LIBC_MALLOC to 1"
 #endif
 #elif MEM_LIBC_MALLOC
-#error "from lwIP 2.2, set MEM_CUSTOM_ALLOCATOR and not MEM_LIBC_MALLOC"
+#error "from lwIP 2.2.1, set MEM_CUSTOM_ALLOCATOR and not MEM_LIBC_MALLOC"
 #endif
 
 /*
@@ -22,9 +24,20 @@
  * A program may define a lock of its own, and must on other processors.
  */
 #if TLSF_HAS_INTERRUPT_LOCK
+__attribute__((weak)) unsigned long tlsf_handlers_lock(void *context)
+{
+	return tlsf_interrupts_lock(context);
+}
+
+__attribute__((weak)) void tlsf_handlers_unlock(void *context,
+						unsigned long state)
+{
+	tlsf_interrupts_unlock(context, state);
+}
+
 __attribute__((weak)) const struct tlsf_lock tlsf_heap_lock = {
-	tlsf_interrupts_lock,
-	tlsf_interrupts_unlock,
+	tlsf_handlers_lock,
+	tlsf_handlers_unlock,
 };
 #endif
 

@@ -30,7 +30,7 @@ void tlsf_lwip_free(void *ptr);
 #define MEM_CUSTOM_CALLOC tlsf_lwip_calloc
 #define MEM_CUSTOM_FREE tlsf_lwip_free
 #else
-#error "first set MEM_LIBC_MALLOC (lwIP 2.1) or MEM_CUSTOM_ALLOCATOR (2.2) to 1"
+#error "first set MEM_LIBC_MALLOC (to lwIP 2.2.0) or MEM_CUSTOM_ALLOCATOR to 1"
 #endif
 
 #endif
