@@ -22,10 +22,15 @@ EXTRA_DIST = .clang-format .clang-tidy .ci/install-packages quickstart
 EXTRA_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
+phony =
 
 include lib/local.mk
 include lib/packaging/local.mk
+if PRELOAD
 include preload/local.mk
 include bench/local.mk
+endif
 include man/local.mk
 include tests/local.mk
+
+.PHONY: $(phony)

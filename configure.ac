@@ -26,5 +26,19 @@ AS_IF([test -z "$OBJCOPY"], [
 		[OBJCOPY=`$CC $CFLAGS -print-prog-name=objcopy`])])
 AC_MSG_RESULT([$OBJCOPY])
 
+# From 2.34, libc itself has the calls of libpthread and libdl.
+AC_MSG_CHECKING([for glibc 2.34 or later])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+	#include <features.h>
+	#if !__GLIBC_PREREQ(2, 34)
+	#error too old
+	#endif
+	int enough;]])], [preload=yes], [preload=no])
+AC_MSG_RESULT([$preload])
+AM_CONDITIONAL([PRELOAD], [test $preload = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AS_IF([test $preload = no], [AC_MSG_WARN([only the pool library will be built: \
+the preload, libtlsf-malloc, tlsf-compare and tlsf-trace need glibc 2.34])])

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "core/pool.h"
 #include "internal/asan.h"
 #include "internal/guards.h"
-#include "core/pool.h"
 
 /* Neither is text, a small number or part of a valid pointer. */
 #define GUARD_BYTE 0xfa

@@ -3,9 +3,9 @@
  * The invariant checker. It follows no pointer before a seal or a range check
  * has vouched for it, so it is safe on a damaged pool, and it writes nothing.
  */
-#include "internal/invariants.h"
-#include "internal/hooks.h"
 #include "core/lists.h"
+#include "internal/hooks.h"
+#include "internal/invariants.h"
 #include "internal/table.h"
 
 /* What the walk of the blocks found, to compare with the lists and counts. */

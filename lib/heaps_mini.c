@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* <tlsf/mini.h>: a plain pool, under the lock that the heaps use. */
-#include "tlsf/mini.h"
 #include "internal/heaps_platform.h"
 #include "internal/hooks.h"
+#include "tlsf/mini.h"
 
 static uint8_t *mini_pool;
 static uint32_t mini_size; /* 0, with no pool, if there is no heap. */

@@ -4,6 +4,8 @@ lib_LTLIBRARIES += lib/libtlsf.la
 include_HEADERS = lib/tlsf.h
 tlsfincludedir = $(includedir)/tlsf
 tlsfinclude_HEADERS = lib/tlsf/tlsf.h
+contedir = $(tlsfincludedir)/conte
+conte_HEADERS = lib/tlsf/conte/tlsf.h
 
 lib_libtlsf_la_SOURCES = \
 	lib/core/bitmap.h \
@@ -30,9 +32,11 @@ lib_libtlsf_la_SOURCES = \
 	lib/linux/checked_mode.c \
 	lib/linux/mmap.c \
 	lib/linux/mutex.c \
+	lib/linux/own_pools.c \
 	lib/linux/platform.h \
 	lib/linux/report.c \
 	lib/linux/report.h \
+	lib/linux/ring.h \
 	lib/linux/setting.h \
 	lib/linux/valgrind/ledger.c \
 	lib/linux/valgrind/ledger.h \
@@ -57,7 +61,7 @@ ALLOCATOR_CFLAGS = -fvisibility=hidden -fno-semantic-interposition -fno-plt \
 
 lib_libtlsf_la_CPPFLAGS = $(AM_CPPFLAGS) -DTLSF_LINUX
 lib_libtlsf_la_CFLAGS = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) -pthread
-lib_libtlsf_la_LDFLAGS = -version-info 0:0:0 -pthread \
+lib_libtlsf_la_LDFLAGS = -version-info 1:0:1 -pthread \
 	-Wl,--version-script=$(srcdir)/lib/libtlsf.sym \
 	-Wl,-Bsymbolic-functions -Wl,-z,now
 EXTRA_lib_libtlsf_la_DEPENDENCIES = lib/libtlsf.sym

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Adding memory to a pool, joined to the areas that it touches. */
-#include "internal/asan.h"
 #include "core/core.h"
+#include "internal/asan.h"
 #include "internal/hooks.h"
 #include "internal/table.h"
 

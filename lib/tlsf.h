@@ -29,6 +29,12 @@ size_t init_memory_pool(size_t size, void *pool);
 /* The same as init_memory_pool(), but leaves the default pool alone. */
 size_t tlsf_pool_init(void *pool, size_t size);
 
+/*
+ * Makes a pool that has nothing to allocate until it is given an area. The
+ * buffer holds only its records. Returns 0, or -1 if that is too small.
+ */
+int tlsf_pool_init_empty(void *pool, size_t size);
+
 /**
  * add_new_area() - Give a pool more memory.
  * @area: The memory, at any address. It is joined to areas that it touches.

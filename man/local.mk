@@ -7,6 +7,7 @@ dist_man_MANS += \
 	man/malloc_ex.3 \
 	man/tlsf.7 \
 	man/tlsf_allocator.3 \
+	man/tlsf_create.3 \
 	man/tlsf_malloc.3 \
 	man/tlsf_pool_create.3 \
 	man/tlsf_pool_free_deferred.3 \
@@ -28,7 +29,7 @@ list_man_aliases = \
 		done; \
 	done
 
-.PHONY: install-man-aliases uninstall-man-aliases
+phony += install-man-aliases uninstall-man-aliases
 install-data-hook: install-man-aliases
 install-man-aliases:
 	@$(list_man_aliases) | while read -r page alias; do \

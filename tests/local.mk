@@ -13,14 +13,18 @@ AM_TESTS_ENVIRONMENT = \
 noinst_HEADERS += tests/random.h tests/tap.h
 EXTRA_DIST += tests/prefix.sh tests/tap.sh
 
+include tests/firmware/local.mk
+include tests/pool/local.mk
+
+# These test the preload or the tools, some of them beside the pools.
+if PRELOAD
 include tests/bound/local.mk
 include tests/compare/local.mk
 include tests/coverage/local.mk
 include tests/debug/local.mk
-include tests/firmware/local.mk
 include tests/fuzz/local.mk
 include tests/linked/local.mk
-include tests/pool/local.mk
 include tests/preload/local.mk
 include tests/programs/local.mk
 include tests/trace/local.mk
+endif

@@ -13,6 +13,6 @@ bench_latency_latency_CFLAGS = $(bench_workloads_workload_CFLAGS)
 
 EXTRA_DIST += bench/latency/run.sh bench/latency/table.awk
 
-.PHONY: bench-latency
+phony += bench-latency
 bench-latency: all bench/latency/latency
 	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/latency/run.sh

@@ -32,10 +32,10 @@ EXTRA_DIST += bench/mixes/reserve.sh bench/mixes/run.sh bench/mixes/seeds.sh \
 
 run_mixes = top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/mixes/run.sh
 
-.PHONY: bench-mixes
+phony += bench-mixes
 bench-mixes: preload/libtlsf-preload.la bench/mixes/mix
 	@$(run_mixes)
 
-.PHONY: bench-reserve
+phony += bench-reserve
 bench-reserve: preload/libtlsf-preload.la bench/mixes/mix
 	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/mixes/reserve.sh

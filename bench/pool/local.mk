@@ -15,6 +15,6 @@ bench_pool_bench_LDADD = bench/trace/libreplay.la -lm
 
 EXTRA_DIST += bench/pool/run.sh
 
-.PHONY: bench-pool
+phony += bench-pool
 bench-pool: all bench/pool-bench
 	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/pool/run.sh

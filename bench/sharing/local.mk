@@ -13,7 +13,7 @@ bench/sharing/sharing: $(preload_liballocator_la_SOURCES) $(sharing_sources)
 	$(AM_V_CCLD)$(sharing_compile) -pthread -o $@ $@.o \
 		$(filter $(addprefix %,$(filter %.c,$(sharing_sources))),$^)
 
-.PHONY: bench-sharing
+phony += bench-sharing
 bench-sharing: bench/sharing/sharing
 	@echo 'Cache lines taken from other threads, per call'
 	@printf '%-10s%7s%7s%7s%7s\n' threads 2 8 32 64

@@ -39,7 +39,7 @@ EXTRA_DIST += \
 	bench/workloads/run.sh \
 	bench/workloads/table.awk
 
-.PHONY: bench
+phony += bench
 bench: all bench/workloads/workload bench/workloads/new-delete \
 		bench/workloads/libfloor.la bench/workloads/warm bench/mixes/mix
 	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/workloads/run.sh

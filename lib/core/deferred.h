@@ -7,8 +7,8 @@
 #ifndef TLSF_DEFERRED_H
 #define TLSF_DEFERRED_H
 
-#include "block.h"
 #include "../tlsf/interrupts.h"
+#include "block.h"
 
 /* Stores @desired in the pointer at @place if that is @expected, atomically. */
 #if TLSF_HAS_INTERRUPT_LOCK && __GCC_ATOMIC_POINTER_LOCK_FREE < 2

@@ -11,7 +11,6 @@
 #include "platform.h"
 
 #ifdef TLSF_LINUX
-#include <errno.h>
 
 #define HEAPS_MAX 64
 #define HEAP_BATCH_MAX 512
@@ -49,11 +48,7 @@ static inline const struct heap_port *heaps_port_with_memory(void)
 
 static inline void *heaps_growing_pool(void)
 {
-	int saved_errno = errno;
-	void *pool = tlsf_pool_create(0, 0, 0);
-
-	errno = saved_errno;
-	return pool;
+	return tlsf_heap_pool_create();
 }
 
 #else

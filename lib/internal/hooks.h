@@ -7,10 +7,10 @@
 #ifndef TLSF_HOOKS_H
 #define TLSF_HOOKS_H
 
+#include "../core/pool.h"
 #include "detour.h"
 #include "guards.h"
 #include "platform.h"
-#include "../core/pool.h"
 #include "watch.h"
 
 /* A call that takes no pool: it brings a lock, and marks blocks as owned. */
@@ -36,7 +36,8 @@ struct view {
 	bool used;
 };
 
-/* The way into debug_checked_mode.c, which only a program that asks for it links. */
+/* The way into debug_checked_mode.c, which only a program that asks for it
+ * links. */
 struct checks {
 	struct pool_ops ops;
 	struct detour detour;

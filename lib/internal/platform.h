@@ -42,13 +42,6 @@ static inline void *platform_fallback_in_use(void)
 	return NULL;
 }
 
-/* Makes a new pool a checked one if the user asks. Returns whether it did. */
-static inline bool platform_check_if_asked(void *handle)
-{
-	(void)handle;
-	return false;
-}
-
 /* False if reading @address is known to fault. */
 static inline bool platform_is_mapped(const void *address)
 {

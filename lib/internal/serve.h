@@ -27,7 +27,8 @@ bool tlsf_pool_grow(const struct call *call, size_t request, size_t align);
 COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
 				     size_t align);
 
-/* pool_calls.c: the one copy of the core's aligned allocation. Takes any request. */
+/* pool_calls.c: the one copy of the core's aligned allocation. Takes any
+ * request. */
 struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
 				 size_t align);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where the pool code tells Valgrind's Memcheck what it does. linux/valgrind/watch.c has
- * the story. Off Linux nothing watches, and all of this falls away.
+ * Where the pool code tells Valgrind's Memcheck what it does.
+ * linux/valgrind/watch.c has the story. Off Linux nothing watches, and all of
+ * this falls away.
  */
 #ifndef TLSF_WATCH_H
 #define TLSF_WATCH_H

@@ -7,7 +7,7 @@
 #include "../internal/hooks.h"
 #include "setting.h"
 
-static LIST_HEAD(, platform_state) audited;
+static struct ring audited = { &audited, &audited };
 
 bool tlsf_checks_wanted(void)
 {
@@ -20,14 +20,14 @@ void tlsf_audit_add(struct pool *pool)
 
 	debug_lock();
 	state->audited_pool = pool;
-	LIST_INSERT_HEAD(&audited, state, audited);
+	ring_append(&audited, &state->audited);
 	debug_unlock();
 }
 
 static void state_unlist(struct platform_state *state)
 {
 	if (state->audited_pool)
-		LIST_REMOVE(state, audited);
+		ring_remove(&state->audited);
 	state->audited_pool = NULL;
 }
 
@@ -44,7 +44,8 @@ static struct pool *audit_next(void)
 	struct pool *pool = NULL;
 
 	debug_lock();
-	state = LIST_FIRST(&audited);
+	state = ring_after(&audited, &audited,
+			   offsetof(struct platform_state, audited));
 	if (state) {
 		pool = state->audited_pool;
 		state_unlist(state);
@@ -60,7 +61,7 @@ __attribute__((destructor(102))) static void audit_all(void)
 
 	watch_mute();
 	while ((pool = audit_next())) {
-		if (__libc_single_threaded || pool->hooks->lock ||
+		if (is_only_thread() || pool->hooks->lock ||
 		    pool == tlsf_fallback_pool)
 			pool->hooks->checks->destroy(pool);
 	}

@@ -13,8 +13,6 @@
 	(TLSF_POOL_THREAD_SAFE | TLSF_POOL_PREFAULT | TLSF_POOL_MLOCK | \
 	 TLSF_POOL_CHECKED)
 
-void *tlsf_fallback_pool;
-
 static size_t page_size(void)
 {
 	return (size_t)getpagesize();
@@ -77,22 +75,26 @@ static size_t pool_unmap_empty(struct pool *pool)
 	return unmapped;
 }
 
-/* Grows by half the capacity where the limit and the system allow it. */
+/*
+ * Grows by half the capacity where the limit and the system allow it. Empty
+ * mappings were too small, so they go. They also show that a buffer is being
+ * replaced by ever larger ones, which then get room for the next.
+ */
 static void *pool_map_more(size_t *size, void *context)
 {
 	struct pool *pool = context;
 	struct platform_state *state = state_of(pool);
-	size_t least = round_up(*size, page_size());
+	size_t least = round_up(*size, page_size()), outgrown = 0;
 	int saved_errno = errno;
 	void *memory = NULL;
 
-	if (least <= state->limit && least > state->limit - state->mapped) {
-		watch_mute();
-		pool_unmap_empty(pool);
-		watch_unmute();
-	}
-	*size = round_up(max_size(pool->capacity / 2, MAPPING_MIN),
-			 page_size());
+	watch_mute();
+	if (least <= state->limit)
+		outgrown = pool_unmap_empty(pool);
+	*size = max_size(pool->capacity / 2,
+			 least + min_size(least, outgrown) / 2);
+	watch_unmute();
+	*size = round_up(max_size(*size, MAPPING_MIN), page_size());
 	*size = min_size(max_size(*size, least), state->limit - state->mapped);
 	while (*size >= least && !(memory = map(*size, state->flags)) &&
 	       *size > least)
@@ -159,21 +161,6 @@ EXPORT void *tlsf_pool_create(size_t initial, size_t limit, unsigned int flags)
 	return pool;
 }
 
-void *tlsf_fallback_create(void)
-{
-	unsigned long state = platform_lock();
-	void *pool = tlsf_fallback_pool;
-	int saved_errno = errno;
-
-	if (!pool) {
-		pool = tlsf_pool_create(0, 0, 0);
-		__atomic_store_n(&tlsf_fallback_pool, pool, __ATOMIC_RELEASE);
-	}
-	errno = saved_errno;
-	platform_unlock(state);
-	return pool;
-}
-
 static void area_unmap(const struct area *area)
 {
 	munmap((void *)area->start, area_end(area) - area->start);
@@ -201,6 +188,7 @@ bool tlsf_unmap_areas(struct pool *pool)
 	if (hooks->checks)
 		tlsf_audit_remove(pool);
 	watch(pool_ends, pool);
+	tlsf_mutex_forget(pool);
 	home = tlsf_area_from(pool, (uintptr_t)pool);
 	tree_unmap(pool->areas, home);
 	if (home->mapped)
@@ -223,23 +211,30 @@ static size_t block_purge(const struct block *block)
 	return end - start;
 }
 
-EXPORT size_t tlsf_pool_trim(void *pool)
+size_t tlsf_trim(struct call *call)
 {
-	struct call call = call_enter(pool);
 	int saved_errno = errno;
 	struct block *block;
 	struct area *area;
 	size_t trimmed;
 
-	call_flush(&call);
-	trimmed = pool_unmap_empty(call.pool);
-	for_each_area(area, call.pool) {
-		for_each_block(block, call.pool, area) {
+	call_flush(call);
+	trimmed = pool_unmap_empty(call->pool);
+	for_each_area(area, call->pool) {
+		for_each_block(block, call->pool, area) {
 			if (!block_is_used(block))
 				trimmed += block_purge(block);
 		}
 	}
 	errno = saved_errno;
+	return trimmed;
+}
+
+EXPORT size_t tlsf_pool_trim(void *pool)
+{
+	struct call call = call_enter(pool);
+	size_t trimmed = tlsf_trim(&call);
+
 	call_leave(&call);
 	return trimmed;
 }

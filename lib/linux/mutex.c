@@ -1,9 +1,36 @@
 // SPDX-License-Identifier: MIT
-/* Mutexes that inherit priority: one for the default calls, one per pool. */
+/*
+ * Mutexes that inherit priority: one for the default calls, and one per pool.
+ * A pool's is kept here, since a caller may drop its buffer without a word. The
+ * next pool at that address takes it over.
+ *
+ * A child's pools must be whole. So a fork shuts a gate, at which new calls
+ * wait, and then passes through each mutex to let the calls under way end. It
+ * cannot hold them all instead: hooks may nest them in any order.
+ */
+#include <errno.h>
+#include <sys/mman.h>
+
 #include "../internal/hooks.h"
 
-pthread_mutex_t tlsf_default_mutex = PTHREAD_MUTEX_INITIALIZER;
+#define BUCKETS 256
+#define SHELF_MUTEXES 63
+
+struct shelf {
+	struct shelf *next;
+	struct mutex mutexes[SHELF_MUTEXES];
+};
+
+struct mutex tlsf_default_mutex = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 pthread_mutex_t tlsf_debug_mutex = PTHREAD_MUTEX_INITIALIZER;
+uintptr_t tlsf_forking_thread;
+
+static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+
+/* Changed under debug_lock(). A mutex is counted once it is ready. */
+static struct shelf first_shelf, *last_shelf = &first_shelf;
+static struct mutex *buckets[BUCKETS], *spares;
+static size_t mutex_count;
 
 static int mutex_init(pthread_mutex_t *mutex)
 {
@@ -15,6 +42,107 @@ static int mutex_init(pthread_mutex_t *mutex)
 	error = pthread_mutex_init(mutex, &attributes);
 	pthread_mutexattr_destroy(&attributes);
 	return error;
+}
+
+/* Calls @visit for each mutex until it returns true, and says if it did. */
+static bool any_mutex(bool (*visit)(struct mutex *mutex))
+{
+	size_t count = __atomic_load_n(&mutex_count, __ATOMIC_SEQ_CST);
+	struct shelf *shelf = &first_shelf;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i && !(i % SHELF_MUTEXES))
+			shelf = shelf->next;
+		if (visit(&shelf->mutexes[i % SHELF_MUTEXES]))
+			return true;
+	}
+	return visit(&tlsf_default_mutex);
+}
+
+/* A pool's mutex */
+
+/* The link that leads to @pool's mutex, or else ends its bucket. */
+static struct mutex **link_for(const struct pool *pool)
+{
+	struct mutex **link = &buckets[seal_mix(0, (uintptr_t)pool) % BUCKETS];
+
+	while (*link && (*link)->pool != pool)
+		link = &(*link)->next;
+	return link;
+}
+
+static bool shelf_add(void)
+{
+	int saved_errno = errno;
+	struct shelf *shelf = mmap(NULL, sizeof(*shelf), PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	errno = saved_errno;
+	if (shelf == MAP_FAILED)
+		return false;
+	last_shelf->next = shelf;
+	last_shelf = shelf;
+	return true;
+}
+
+static struct mutex *mutex_take(void)
+{
+	size_t place = mutex_count % SHELF_MUTEXES;
+	struct mutex *mutex = spares;
+
+	if (mutex) {
+		spares = mutex->next;
+		mutex->next = NULL;
+		return mutex;
+	}
+	if (mutex_count && !place && !shelf_add())
+		return NULL;
+	mutex = &last_shelf->mutexes[place];
+	if (mutex_init(&mutex->mutex))
+		return NULL;
+	__atomic_store_n(&mutex_count, mutex_count + 1, __ATOMIC_SEQ_CST);
+	return mutex;
+}
+
+static bool mutex_reset(struct mutex *mutex)
+{
+	mutex->holder = 0;
+	mutex_init(&mutex->mutex);
+	return false;
+}
+
+/* One that has a holder is of a pool that was dropped from inside a hook. */
+static struct mutex *mutex_for(const struct pool *pool)
+{
+	struct mutex **link, *mutex;
+
+	debug_lock();
+	link = link_for(pool);
+	if (!*link)
+		*link = mutex_take();
+	mutex = *link;
+	if (mutex) {
+		mutex->pool = pool;
+		if (mutex->holder)
+			mutex_reset(mutex);
+	}
+	debug_unlock();
+	return mutex;
+}
+
+void tlsf_mutex_forget(const struct pool *pool)
+{
+	struct mutex **link, *spare;
+
+	debug_lock();
+	link = link_for(pool);
+	spare = *link;
+	if (spare) {
+		*link = spare->next;
+		spare->next = spares;
+		spares = spare;
+	}
+	debug_unlock();
 }
 
 static unsigned long pool_mutex_lock(void *mutex)
@@ -29,38 +157,77 @@ static void pool_mutex_unlock(void *mutex, unsigned long locked)
 
 EXPORT int tlsf_pool_set_mutex(void *pool)
 {
-	struct hooks *hooks = tlsf_hooks_edit(pool);
+	struct mutex *mutex =
+		tlsf_hooks_edit(pool) ? mutex_for(pool_of(pool)) : NULL;
 
-	if (!hooks || mutex_init(&hooks->platform.mutex))
+	if (!mutex)
 		return -1;
 	return tlsf_pool_set_lock(pool, pool_mutex_lock, pool_mutex_unlock,
-				  &hooks->platform.mutex);
+				  mutex);
 }
 
-static unsigned long fork_locked;
+/* Forks */
 
+static bool is_held_here(struct mutex *mutex)
+{
+	return __atomic_load_n(&mutex->holder, __ATOMIC_RELAXED) ==
+	       this_thread();
+}
+
+/* A call from inside another goes on, since the fork waits for that one. */
+void tlsf_mutex_wait_for_fork(struct mutex *mutex)
+{
+	while (forking_thread() && forking_thread() != this_thread() &&
+	       !any_mutex(is_held_here)) {
+		pthread_mutex_unlock(&mutex->mutex);
+		pthread_mutex_lock(&gate);
+		pthread_mutex_unlock(&gate);
+		pthread_mutex_lock(&mutex->mutex);
+	}
+}
+
+static bool pass_through(struct mutex *mutex)
+{
+	pthread_mutex_lock(&mutex->mutex);
+	pthread_mutex_unlock(&mutex->mutex);
+	return false;
+}
+
+/* From inside a call, waiting could never end, so the child takes its chance.
+ */
 static void fork_prepare(void)
 {
-	fork_locked = platform_lock();
+	if (!is_only_thread() && !any_mutex(is_held_here)) {
+		pthread_mutex_lock(&gate);
+		__atomic_store_n(&tlsf_forking_thread, this_thread(),
+				 __ATOMIC_SEQ_CST);
+		any_mutex(pass_through);
+	}
 	debug_lock();
 }
 
 static void fork_parent(void)
 {
 	debug_unlock();
-	platform_unlock(fork_locked);
+	if (forking_thread() != this_thread())
+		return;
+	__atomic_store_n(&tlsf_forking_thread, 0, __ATOMIC_SEQ_CST);
+	pthread_mutex_unlock(&gate);
 }
 
-/* The mutex names its holder by a thread id that the child does not have. */
+/* A mutex names its holder by a thread id that the child does not have. */
 static void fork_child(void)
 {
 	debug_unlock();
-	mutex_init(&tlsf_default_mutex);
+	any_mutex(mutex_reset);
+	tlsf_forking_thread = 0;
+	mutex_init(&gate);
 }
 
 /* Early, to precede constructors that start threads in a static link. */
 __attribute__((constructor(101))) static void default_mutex_init(void)
 {
-	mutex_init(&tlsf_default_mutex);
+	mutex_init(&tlsf_default_mutex.mutex);
+	mutex_init(&gate);
 	pthread_atfork(fork_prepare, fork_parent, fork_child);
 }

@@ -1,28 +1,62 @@
 /* SPDX-License-Identifier: MIT */
-/* The Linux side of ../internal/platform.h, which says what each of these does. */
+/* The Linux side of ../internal/platform.h, which says what each of these does.
+ */
 #ifndef TLSF_LINUX_PLATFORM_H
 #define TLSF_LINUX_PLATFORM_H
 
 #include <pthread.h>
-#include <sys/queue.h>
-#include <sys/single_threaded.h>
 
 #include "report.h"
+#include "ring.h"
+
+/* Only glibc can tell, from 2.32 on. */
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 32
+#include <sys/single_threaded.h>
+
+static inline bool is_only_thread(void)
+{
+	return __libc_single_threaded;
+}
+#else
+static inline bool is_only_thread(void)
+{
+	return false;
+}
+#endif
+
+struct call;
 
 struct platform_state {
-	pthread_mutex_t mutex;
 	size_t mapped;
 	size_t limit;
 	unsigned int flags;
 	struct pool *audited_pool; /* Or NULL, if it is not in that list. */
-	LIST_ENTRY(platform_state) audited;
+	struct ring audited;
 };
 
-extern pthread_mutex_t tlsf_default_mutex;
+struct mutex {
+	_Alignas(64) pthread_mutex_t mutex;
+	uintptr_t holder; /* The thread whose call is under way, or 0. */
+	const struct pool *pool;
+	struct mutex *next; /* In its bucket, or among the spare ones. */
+};
+
+extern struct mutex tlsf_default_mutex;
+extern uintptr_t tlsf_forking_thread;
 extern pthread_mutex_t tlsf_debug_mutex;
 extern void *tlsf_fallback_pool;
 
 COLD void *tlsf_fallback_create(void);
+void *tlsf_heap_pool_create(void);
+
+/* Entered and left with @mutex locked. */
+COLD void tlsf_mutex_wait_for_fork(struct mutex *mutex);
+
+/* @pool has ended, and its mutex may serve another. */
+void tlsf_mutex_forget(const struct pool *pool);
+
+/* tlsf_pool_trim() under the caller's lock. */
+size_t tlsf_trim(struct call *call);
 bool tlsf_unmap_areas(struct pool *pool);
 bool tlsf_is_mapped(const void *address);
 
@@ -32,19 +66,34 @@ bool tlsf_checks_wanted(void);
 void tlsf_audit_add(struct pool *pool);
 void tlsf_audit_remove(struct pool *pool);
 
-/* Returns whether it locked: a lone thread has nobody to keep out. */
-static inline unsigned long mutex_lock(pthread_mutex_t *mutex)
+static inline uintptr_t this_thread(void)
 {
-	if (__libc_single_threaded)
+	return (uintptr_t)pthread_self();
+}
+
+static inline uintptr_t forking_thread(void)
+{
+	return __atomic_load_n(&tlsf_forking_thread, __ATOMIC_SEQ_CST);
+}
+
+/* Returns whether it locked: a lone thread has nobody to keep out. */
+static inline unsigned long mutex_lock(struct mutex *mutex)
+{
+	if (is_only_thread())
 		return false;
-	pthread_mutex_lock(mutex);
+	pthread_mutex_lock(&mutex->mutex);
+	if (unlikely(forking_thread()))
+		tlsf_mutex_wait_for_fork(mutex);
+	__atomic_store_n(&mutex->holder, this_thread(), __ATOMIC_RELAXED);
 	return true;
 }
 
-static inline void mutex_unlock(pthread_mutex_t *mutex, unsigned long locked)
+static inline void mutex_unlock(struct mutex *mutex, unsigned long locked)
 {
-	if (locked)
-		pthread_mutex_unlock(mutex);
+	if (!locked)
+		return;
+	__atomic_store_n(&mutex->holder, 0, __ATOMIC_RELAXED);
+	pthread_mutex_unlock(&mutex->mutex);
 }
 
 static inline unsigned long platform_lock(void)
@@ -78,11 +127,6 @@ static inline void *platform_fallback_pool(void)
 	void *pool = platform_fallback_in_use();
 
 	return likely(pool) ? pool : tlsf_fallback_create();
-}
-
-static inline bool platform_check_if_asked(void *handle)
-{
-	return tlsf_checks_wanted() && !tlsf_pool_set_checked(handle);
 }
 
 static inline bool platform_is_mapped(const void *address)

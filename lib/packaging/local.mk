@@ -8,15 +8,16 @@ tlsfinclude_HEADERS += lib/tlsf/allocator.hpp
 package_files = \
 	cmake/tlsf/tlsf-config-version.cmake \
 	cmake/tlsf/tlsf-config.cmake \
-	pkgconfig/tlsf-malloc.pc \
+	pkgconfig/tlsf-conte.pc \
 	pkgconfig/tlsf.pc
 EXTRA_DIST += \
 	lib/packaging/tlsf-config-version.cmake.in \
 	lib/packaging/tlsf-config.cmake.in \
+	lib/packaging/tlsf-conte.pc.in \
 	lib/packaging/tlsf-malloc.pc.in \
 	lib/packaging/tlsf.pc.in
 
-.PHONY: install-package-files uninstall-package-files
+phony += install-package-files uninstall-package-files
 install-data-local: install-package-files
 install-package-files:
 	for file in $(package_files); do \
@@ -30,11 +31,16 @@ install-package-files:
 		chmod 644 "$$installed" || exit; \
 	done
 
-uninstall-local: uninstall-package-files
+uninstall-local: uninstall-package-files $(on_uninstall)
 uninstall-package-files:
 	for file in $(package_files); do rm -f "$(DESTDIR)$(libdir)/$$file"; done
 
+if PRELOAD
+package_files += pkgconfig/tlsf-malloc.pc
+on_install = install-malloc-scripts
+on_uninstall = uninstall-malloc-scripts
 include lib/packaging/malloc.mk
+endif
 
 # ld.so finds a library in /usr/local/lib only through its cache, and libtool
 # leaves that stale: LD_PRELOAD=libtlsf-preload.so would quietly run on glibc.
@@ -49,7 +55,7 @@ refresh_loader_cache = \
 			"programs find the libraries in $(libdir)." >&2; \
 	done
 
-install-exec-hook: install-malloc-scripts
+install-exec-hook: $(on_install)
 	@$(refresh_loader_cache)
 
 uninstall-hook:

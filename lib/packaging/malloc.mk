@@ -25,7 +25,7 @@ install_malloc_script = \
 		'INPUT($(malloc_anchor) $(2))' >"$$script" && \
 	chmod 644 "$$script"
 
-.PHONY: install-malloc-scripts uninstall-malloc-scripts
+phony += install-malloc-scripts uninstall-malloc-scripts
 install-malloc-scripts: lib/packaging/$(malloc_anchor)
 	$(INSTALL_DATA) lib/packaging/$(malloc_anchor) "$(DESTDIR)$(libdir)"
 	$(call install_malloc_script,libtlsf-malloc.so,libtlsf-malloc.so.0)
@@ -33,7 +33,6 @@ if STATIC
 	$(call install_malloc_script,libtlsf-malloc.a,libtlsf-malloc-0.a)
 endif
 
-uninstall-local: uninstall-malloc-scripts
 uninstall-malloc-scripts:
 	for file in $(malloc_anchor) libtlsf-malloc.so libtlsf-malloc.a; do \
 		rm -f "$(DESTDIR)$(libdir)/$$file"; \

@@ -27,12 +27,31 @@ port_sources = \
 	lib/ports/newlib.c \
 	lib/ports/picolibc.c
 
-EXTRA_DIST += $(port_sources)
+EXTRA_DIST += $(port_sources) CMakeLists.txt lib/CMakeLists.txt \
+	lib/packaging/single.awk
 
 # Firmware compiles the library with its own compiler, so the source is installed.
 firmwaredir = $(pkgdatadir)
 nobase_firmware_DATA = COPYING $(lib_libtlsf_la_SOURCES) lib/tlsf.h \
-	$(tlsfinclude_HEADERS) $(port_sources)
+	$(tlsfinclude_HEADERS) $(conte_HEADERS) $(port_sources) lib/CMakeLists.txt
+
+# The same for IDEs that want few files: one for the library, and one a port.
+singledir = $(firmwaredir)/single
+single_DATA = $(addprefix single/tlsf,.c _freertos.c _lwip.c _newlib.c \
+	_picolibc.c)
+CLEANFILES += $(single_DATA)
+
+join_sources = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(AWK) -f $(srcdir)/lib/packaging/single.awk $(1) >$@.tmp && mv $@.tmp $@
+
+$(single_DATA): lib/packaging/single.awk $(nobase_firmware_DATA)
+single/tlsf.c:
+	$(call join_sources,$(srcdir)/lib/*.c)
+single/tlsf_freertos.c single/tlsf_lwip.c:
+	$(call join_sources,$(@:single/tlsf_%=$(srcdir)/lib/ports/%))
+single/tlsf_newlib.c single/tlsf_picolibc.c:
+	$(call join_sources,$(srcdir)/lib/ports/libc.c \
+		$(@:single/tlsf_%=$(srcdir)/lib/ports/%))
 
 dist_man_MANS += \
 	man/HeapInit.3 \

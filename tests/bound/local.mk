@@ -36,8 +36,8 @@ dist_man_MANS += man/tlsf-bound.7
 
 run_bound = $(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bound/bound.sh
 
-.PHONY: check-bound check-bound-clang check-bound-cortex-m3 check-bound-gcc
-.PHONY: check-bound-loops check-bound-preload
+phony += check-bound check-bound-clang check-bound-cortex-m3 check-bound-gcc
+phony += check-bound-loops check-bound-preload
 check-bound: check-bound-cortex-m3 check-bound-gcc check-bound-clang \
 	check-bound-loops check-bound-preload
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The heaps as firmware builds them: a linked table, and the ports' calls. */
-#include <heaps.h>
+#include <internal/heaps.h>
 
 #include "../pool/inspect.h"
 

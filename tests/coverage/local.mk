@@ -25,7 +25,7 @@ $(bare_tests): %: %.c $(lib_libtlsf_la_SOURCES)
 		$(srcdir)/lib/*.c
 
 # Memcheck rightly objects to each of these calls; the test judges the library.
-.PHONY: check-valgrind-refusals
+phony += check-valgrind-refusals
 check-valgrind: check-valgrind-refusals
 check-valgrind-refusals: tests/coverage/refusals
 	valgrind --log-file=/dev/null tests/coverage/refusals plain
@@ -36,7 +36,7 @@ covering = tests/coverage/% tests/debug/% tests/firmware/% tests/pool/% \
 not_covering = tests/pool/install.sh tests/pool/portable.sh \
 	tests/preload/validator.sh
 
-.PHONY: coverage clean-coverage
+phony += coverage clean-coverage
 coverage:
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/coverage/coverage.sh \
 		'$(filter $(covering),$(check_PROGRAMS))' \

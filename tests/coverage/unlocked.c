@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The heaps in firmware that links no table, lock or port. */
-#include <heaps.h>
+#include <internal/heaps.h>
 
 #include "../pool/inspect.h"
 

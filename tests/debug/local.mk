@@ -38,9 +38,15 @@ tests_debug_preloaded_CFLAGS = $(AM_CFLAGS) -fno-builtin
 tests_debug_preloaded_LDFLAGS = $(debug_test_flags)
 tests_debug_reloaded_LDADD = -ldl
 
-.PHONY: check-asan check-valgrind
+phony += check-asan check-valgrind
 check-asan:
 	$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/debug/asan.sh
 
 check-valgrind: all tests/debug/access tests/debug/correct tests/debug/reloaded
 	$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/debug/valgrind.sh
+
+# The heaps read their pools' records, which Memcheck must not report.
+phony += check-valgrind-heaps
+check-valgrind: check-valgrind-heaps
+check-valgrind-heaps: tests/firmware/host/heap
+	valgrind -q --error-exitcode=1 tests/firmware/host/heap

@@ -17,8 +17,8 @@ between() {
 # small_frames FLAG: removing an area is exempt, as it may copy the table.
 small_frames() {
 	target cortex-m3 "$1" -fstack-usage
-	library && grep -q malloc_ex "$objects/alloc.su" &&
-		awk '$2 > 256 && $1 !~ /area_remove/ { print; over = 1 }
+	library && grep -q malloc_ex "$objects/pool_calls.su" &&
+		awk '$2 > 256 && $1 !~ /pool_area_remove/ { print; over = 1 }
 		     END { exit over }' FS='\t' "$objects"/*.su
 }
 

@@ -8,6 +8,7 @@
 #include "FreeRTOS.h"
 #include "task.h"
 #include "tests/pool/inspect.h"
+#include "timer.h"
 
 #if configAPPLICATION_ALLOCATED_HEAP
 uint8_t ucHeap[configTOTAL_HEAP_SIZE];
@@ -79,6 +80,40 @@ static void define_regions(void)
 					 { NULL, 0 } };
 
 	vPortDefineHeapRegions(regions);
+}
+
+static volatile size_t free_in_handler, least_in_handler;
+
+static void timer_expired(void)
+{
+	timer_stop();
+	least_in_handler = xPortGetMinimumEverFreeHeapSize();
+	free_in_handler = xPortGetFreeHeapSize();
+}
+
+/* The real kernel asserts if a handler takes its lock. */
+static void ask_in_handler(void)
+{
+	int suspensions = kernel.suspensions;
+
+	free_in_handler = SIZE_MAX;
+	timer_start(100);
+	while (free_in_handler == SIZE_MAX)
+		continue;
+	require(kernel.suspensions == suspensions);
+}
+
+static void test_handler_first(void)
+{
+	ask_in_handler();
+	require(!free_in_handler && !least_in_handler);
+}
+
+static void test_handler(void)
+{
+	ask_in_handler();
+	require(free_in_handler == stats_of(pool()).free);
+	require(least_in_handler == xPortGetMinimumEverFreeHeapSize());
 }
 
 static void test_before_start(void)
@@ -235,6 +270,7 @@ static void test_reset(void)
 
 int main(void)
 {
+	tap_run("a handler does not start the heap", test_handler_first);
 	tap_run("no lock before the start, if that can be told",
 		test_before_start);
 	tap_run("heap 0 is ucHeap, if there is one", test_source);
@@ -244,6 +280,7 @@ int main(void)
 	tap_run("the trace macros see each block", test_trace);
 	tap_run("freed memory is cleared only if asked", test_clearing);
 	tap_run("the statistics calls", test_statistics);
+	tap_run("a handler may ask for the free bytes", test_handler);
 #ifdef WITH_LIBC
 	tap_run("malloc has the same heap and lock", test_one_heap);
 #endif

@@ -66,6 +66,32 @@ new_needs_port() {
 	grep -q "undefined reference to .tlsf_heap_new" "$scratch/said"
 }
 
+# alone FILE_OR_FLAG...: like image, without the library's objects.
+alone() {
+	"$tools-gcc" "${cflags[@]}" -o "$scratch/image" "$@" "${ldflags[@]}"
+}
+
+single_files_work() {
+	alone "$firmware/libc.c" "$top_builddir"/single/tlsf{,_newlib}.c &&
+		emulate && lacks_own_allocator
+}
+
+checks_from_the_start() {
+	alone -DTLSF_CHECKED=1 "$firmware/overrun.c" "$lib"/*.c "${port[@]}" &&
+		emulate
+}
+
+cmake_cross_compiles() {
+	cmake -S "$top_srcdir/tests/pool/parent" -B "$scratch/parent" \
+		-DCMAKE_SYSTEM_NAME=Generic -DCMAKE_C_COMPILER="$tools-gcc" \
+		-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY \
+		-DCMAKE_C_FLAGS="${cflags[*]}" \
+		-DCMAKE_EXE_LINKER_FLAGS="${ldflags[*]}" -DTLSF_CHECKED=ON \
+		-DPROGRAM="$firmware/overrun.c" -DTARGETS=tlsf::picolibc &&
+		MAKEFLAGS='' cmake --build "$scratch/parent" &&
+		cp "$scratch/parent/program" "$scratch/image" && emulate
+}
+
 test_port newlib newlib
 suite newlib "$firmware/table.c" "${port[@]}"
 check 'newlib: new (index) and delete' new_works
@@ -73,6 +99,8 @@ check 'newlib: new (index) does not link without a libc port' new_needs_port
 check 'newlib: -u malloc takes the port from an archive' links_from_archive
 
 test_port nano nano
+check 'nano: from the single files' single_files_work
+check 'nano: TLSF_CHECKED guards what precedes main' checks_from_the_start
 check "nano: the manual's example runs" example_runs
 check "nano: without the port, the library's own allocator is seen" \
 	has_own_allocator_without_port
@@ -80,6 +108,7 @@ test_port 'nano with LTO' nano -Os -flto
 
 test_port picolibc cortex-m3
 suite picolibc "$firmware/table.c" "${port[@]}"
+check 'picolibc: as a subproject of CMake' cmake_cross_compiles
 test_port 'picolibc on Cortex-M0 with LTO' cortex-m0 -Os -flto
 test_port 'picolibc on RV32' rv32imac
 tap_done

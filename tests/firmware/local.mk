@@ -35,6 +35,7 @@ EXTRA_DIST += \
 	tests/firmware/libc.sh \
 	tests/firmware/lwip.c \
 	tests/firmware/new.cc \
+	tests/firmware/overrun.c \
 	tests/firmware/rtos.sh \
 	tests/firmware/stand-in/FreeRTOS.h \
 	tests/firmware/stand-in/arch/cc.h \
@@ -52,7 +53,7 @@ firmware_cores = $(addprefix check-firmware-,cortex-m0 cortex-m3 powerpc \
 	rv32im rv32imac)
 firmware_scripts = $(addprefix check-firmware-,footprint libc rtos)
 
-.PHONY: bench-firmware check-firmware check-firmware-align4 \
+phony += bench-firmware check-firmware check-firmware-align4 \
 	$(firmware_cores) $(firmware_scripts)
 
 check-firmware: $(firmware_cores) check-firmware-align4 $(firmware_scripts)
@@ -63,14 +64,8 @@ $(firmware_cores):
 check-firmware-align4:
 	@$(run_firmware)/core.sh cortex-m3 -Os -DTLSF_ALIGN=4
 
-$(firmware_scripts):
+$(firmware_scripts): $(single_DATA)
 	@$(run_firmware)/$(@:check-firmware-%=%).sh
-
-# The heaps read their pools' records, which Memcheck must not report.
-.PHONY: check-valgrind-heaps
-check-valgrind: check-valgrind-heaps
-check-valgrind-heaps: tests/firmware/host/heap
-	valgrind -q --error-exitcode=1 tests/firmware/host/heap
 
 bench-firmware:
 	@$(run_firmware)/bench.sh

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The lwIP port, beside the ports for libc and FreeRTOS. */
 #include <tlsf/heap.h>
+#include <tlsf/interrupts.h>
 
 #include "FreeRTOS.h"
 #include "contend.h"
@@ -30,6 +31,32 @@ void stand_in_trace(void *ptr, size_t size, int freed)
 	(void)size;
 	(void)freed;
 }
+
+#ifdef configNUMBER_OF_CORES
+static volatile unsigned int times_locked;
+
+unsigned long stand_in_lock_cores(void)
+{
+	unsigned long state = tlsf_interrupts_lock(NULL);
+
+	times_locked++;
+	return state;
+}
+
+void stand_in_unlock_cores(unsigned long state)
+{
+	tlsf_interrupts_unlock(NULL, state);
+}
+
+static void test_cores(void)
+{
+	unsigned int before = times_locked;
+
+	MEM_CUSTOM_FREE(MEM_CUSTOM_MALLOC(10));
+	vPortFree(pvPortMalloc(10));
+	require(times_locked >= before + 4);
+}
+#endif
 
 static void test_calls(void)
 {
@@ -64,5 +91,8 @@ int main(void)
 	tap_run("lwIP's blocks are heap 0's, and aligned", test_calls);
 	tap_run("a driver's interrupt may cut into malloc", test_malloc);
 	tap_run("a driver's interrupt may cut into pvPortMalloc", test_kernel);
+#ifdef configNUMBER_OF_CORES
+	tap_run("with several cores, the lock is the kernel's", test_cores);
+#endif
 	return tap_done();
 }

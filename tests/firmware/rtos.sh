@@ -34,13 +34,33 @@ for option in configSUPPORT_DYNAMIC_ALLOCATION=0 \
 		'\(needs\|not supported\)'
 done
 
-right=-UMEM_CUSTOM_ALLOCATOR
-wrong=-DMEM_CUSTOM_ALLOCATOR=1
-if ! grep -qE 'define LWIP_VERSION_MINOR +1$' "$lwip_headers/lwip/init.h"; then
-	read -r right wrong <<<"$wrong $right"
-fi
-suite lwIP "${headers[@]}" "$right" "$firmware/lwip.c" "${libc[@]}" \
-	"$lib"/ports/{lwip,freertos}.c
-check "lwIP: another version's option is refused" \
-	refuses lwip.c "$wrong" 'lwIP 2.2'
+check 'FreeRTOS: the port compiles before version 10.3' \
+	"$tools-gcc" "${cflags[@]}" "${headers[@]}" -fsyntax-only \
+	-DtskKERNEL_VERSION_MINOR=2 "$lib/ports/freertos.c"
+
+# as_lwip MINOR REVISION: a header that comes first changes lwIP's version.
+as_lwip() {
+	mkdir -p "$scratch/version/lwip"
+	printf '#%s\n' 'pragma GCC system_header' 'include_next <lwip/init.h>' \
+		'undef LWIP_VERSION_'{MINOR,REVISION} \
+		"define LWIP_VERSION_MINOR $1" "define LWIP_VERSION_REVISION $2" \
+		>"$scratch/version/lwip/init.h"
+}
+
+# lwip LABEL FILE_OR_FLAG...
+lwip() {
+	suite "$1" "${headers[@]}" "$firmware/lwip.c" "${@:2}"
+}
+
+headers+=(-I"$scratch/version")
+as_lwip 2 0
+lwip 'lwIP 2.2.0' "${libc[@]}" "$lib"/ports/{lwip,freertos}.c
+check 'lwIP 2.2.0: the option of 2.2.1 is refused' \
+	refuses lwip.c -DMEM_CUSTOM_ALLOCATOR=1 'before lwIP 2.2.1'
+as_lwip 2 1
+check 'lwIP 2.2.1: the option of 2.2.0 is refused' \
+	refuses lwip.c -UMEM_CUSTOM_ALLOCATOR 'from lwIP 2.2.1'
+lwip 'lwIP 2.2.1, two cores, single files' -DMEM_CUSTOM_ALLOCATOR=1 \
+	-DconfigNUMBER_OF_CORES=2 \
+	"$top_builddir"/single/tlsf_{lwip,freertos,picolibc}.c
 tap_done

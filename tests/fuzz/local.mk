@@ -9,7 +9,7 @@ EXTRA_DIST += \
 
 fuzzers = check-fuzz-pool check-fuzz-settings check-fuzz-trace
 
-.PHONY: check-fuzz $(fuzzers)
+phony += check-fuzz $(fuzzers)
 check-fuzz: $(fuzzers)
 
 $(fuzzers):

@@ -3,7 +3,7 @@
  * The size-to-class mapping, against classes laid out one after another with no
  * bit scans. portable.sh runs this at 32 bits as well.
  */
-#include <class.h>
+#include <core/class.h>
 
 #include "../tap.h"
 

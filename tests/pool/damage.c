@@ -3,8 +3,8 @@
  * The checker notices each kind of damage, and survives any. It always runs on
  * read-only memory between guard pages. This test knows the pool's insides.
  */
-#include <hooks.h>
-#include <table.h>
+#include <internal/hooks.h>
+#include <internal/table.h>
 
 #include "../random.h"
 #include "pages.h"

@@ -71,9 +71,25 @@ with_cmake() {
 	cp -a "$prefix" moved &&
 		cmake -S "$top_srcdir/tests/pool/consumer" -B consumer \
 			-DCMAKE_PREFIX_PATH="$scratch/moved" &&
-		cmake --build consumer && consumer/host &&
+		cmake --build consumer && consumer/host && consumer/conte &&
 		! grep -rIF "$prefix/" consumer --include='*.make' --include=link.txt &&
 		! nm -D consumer/libone.so | grep -E 'tlsf_|_ex$'
+}
+
+without_archive() {
+	cp -a "$prefix" lean && rm lean/lib/libtlsf.a &&
+		cmake -S "$top_srcdir/tests/pool/consumer" -B lean/consumer \
+			-DCMAKE_PREFIX_PATH="$scratch/lean" &&
+		cmake --build lean/consumer --target conte && lean/consumer/conte
+}
+
+# for_conte COMPILER...
+for_conte() {
+	local flags
+
+	read -ra flags < <(pkg-config --cflags --libs tlsf-conte) &&
+		builds_and_runs "$@" -Wall -Wextra -Werror - "${flags[@]}" \
+			<"$top_srcdir/tests/pool/consumer/conte.c"
 }
 
 compares() {
@@ -142,6 +158,9 @@ check 'the same without exceptions or RTTI' \
 check_with pkg-config 'pkg-config' with_pkg_config
 check_with pkg-config 'pkg-config --static' with_pkg_config --static
 check_with cmake 'CMake: each plug-in has its own default pool' with_cmake
+check_with cmake 'CMake: tlsf::tlsf without the archive' without_archive
+check_with pkg-config "Conte's interface in C" for_conte "${cc[@]}" -std=gnu89 -xc
+check_with pkg-config 'and in C++' for_conte "${cxx[@]}" -xc++
 check "the loader's cache has the preload" is_cached libtlsf-preload.so
 check 'LD_PRELOAD by bare name' preloads_by_name
 check 'tlsf-compare' compares

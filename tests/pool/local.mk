@@ -6,6 +6,7 @@ pool_programs = \
 	tests/pool/classes \
 	tests/pool/core-areas \
 	tests/pool/core-blocks \
+	tests/pool/core-conte \
 	tests/pool/core-default \
 	tests/pool/core-hooks \
 	tests/pool/core-limits \
@@ -14,17 +15,21 @@ pool_programs = \
 	tests/pool/damage \
 	tests/pool/extents \
 	tests/pool/mapping \
-	tests/pool/threads
-pool_scripts = \
-	tests/pool/install.sh \
-	tests/pool/portable.sh
+	tests/pool/threads \
+	tests/pool/unloading
+pool_scripts = tests/pool/portable.sh
+if PRELOAD
+pool_scripts += tests/pool/install.sh
+endif
 
 check_PROGRAMS += $(pool_programs)
 TESTS += $(pool_programs) $(pool_scripts)
 EXTRA_DIST += $(pool_scripts) \
 	tests/pool/consumer/CMakeLists.txt \
+	tests/pool/consumer/conte.c \
 	tests/pool/consumer/host.c \
-	tests/pool/consumer/plugin.c
+	tests/pool/consumer/plugin.c \
+	tests/pool/parent/CMakeLists.txt
 noinst_HEADERS += \
 	tests/pool/arena.h \
 	tests/pool/inspect.h \
@@ -43,6 +48,8 @@ tests_pool_core_areas_LDADD = lib/libtlsf.la
 tests_pool_core_areas_LDFLAGS = $(pool_test_flags)
 tests_pool_core_blocks_LDADD = lib/libtlsf.la
 tests_pool_core_blocks_LDFLAGS = $(pool_test_flags)
+tests_pool_core_conte_LDADD = lib/libtlsf.la
+tests_pool_core_conte_LDFLAGS = $(pool_test_flags)
 tests_pool_core_default_LDADD = lib/libtlsf.la
 tests_pool_core_default_LDFLAGS = $(pool_test_flags)
 tests_pool_core_hooks_LDADD = lib/libtlsf.la
@@ -61,3 +68,5 @@ tests_pool_mapping_LDADD = lib/libtlsf.la
 tests_pool_mapping_LDFLAGS = $(pool_test_flags)
 tests_pool_threads_LDADD = lib/libtlsf.la
 tests_pool_threads_LDFLAGS = $(pool_test_flags)
+tests_pool_unloading_LDADD = -ldl
+tests_pool_unloading_LDFLAGS = -pthread

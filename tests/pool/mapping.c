@@ -186,6 +186,21 @@ static void test_enlarged_buffer(void)
 	destroy(pool);
 }
 
+static void test_replaced_buffer(void)
+{
+	void *pool = create(0, 0, 0), *old = NULL;
+
+	for (size_t size = PAGE; size <= 1000 * PAGE; size += PAGE) {
+		void *buffer = malloc_ex(size, pool);
+
+		require(buffer && kernel.mapped < MIB / 2 + 7 * size / 2);
+		free_ex(old, pool);
+		old = buffer;
+	}
+	require(kernel.maps < 50);
+	destroy(pool);
+}
+
 static void test_prefault(void)
 {
 	void *pool = create(MIB, 0, TLSF_POOL_PREFAULT);
@@ -373,6 +388,7 @@ int main(void)
 	run("one mapping serves sizes near a page multiple",
 	    test_near_page_multiples);
 	run("a buffer enlarged 1,000 times", test_enlarged_buffer);
+	run("or replaced by a larger one as often", test_replaced_buffer);
 	run("memory is faulted in only when asked", test_prefault);
 	run("memory is locked, or not used", test_mlock);
 	run("a failing mmap changes nothing", test_mmap_fails);

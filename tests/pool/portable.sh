@@ -24,9 +24,35 @@ passes() {
 		./a.out
 }
 
+builds_as_one_file() {
+	cp "$top_builddir/single/tlsf.c" . && "${cc[@]}" -Wall -Werror -c tlsf.c &&
+		passes core-default.c tlsf.o
+}
+
+# No include of a program's may find a private header.
+shows_only_public_headers() {
+	[ "$(cd "$top_srcdir/lib" && echo ./*.h)" = ./tlsf.h ]
+}
+
+# as_subproject PROGRAM TARGET
+as_subproject() {
+	cmake -S "$top_srcdir/tests/pool/parent" -B parent \
+		-DPROGRAM="$top_srcdir/tests/pool/$1" -DTARGETS="$2" &&
+		MAKEFLAGS='' cmake --build parent && parent/program
+}
+
 check 'lib/*.c builds with no configure step' builds_alone
 check 'it needs only memcpy, memmove and memset' needs_only_mem_calls
 check 'it serves the default calls' passes core-default.c all.o
+check 'so does the single tlsf.c' builds_as_one_file
+check 'lib/ has no private header at its top' shows_only_public_headers
+if command -v cmake >/dev/null; then
+	check 'CMake builds it as a subproject' \
+		as_subproject core-default.c tlsf::tlsf
+	check "with Conte's interface too" as_subproject consumer/conte.c tlsf::conte
+else
+	skip 'CMake builds it as a subproject' 'no cmake'
+fi
 
 name='the size classes at 32 bits'
 if { "${cc[@]}" -m32 -xc - <<<'#include <stdio.h>

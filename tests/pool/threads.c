@@ -156,6 +156,87 @@ static void test_fork(void)
 	require_empty(buffers[0]);
 }
 
+static void use_the_pool(void)
+{
+	require(is_intact(pool) && malloc_ex(100, pool));
+}
+
+static void fork_and_use_the_pool(void)
+{
+	for (int i = 0; i < 40; i++)
+		in_child(use_the_pool);
+}
+
+/* After many others, so that its mutex is not among the first. */
+static void test_fork_with_mutex(void)
+{
+	for (size_t at = 0; at < MIB; at += 8 * KIB) {
+		tlsf_pool_init(buffers[1] + at, 8 * KIB);
+		require(!tlsf_pool_set_mutex(buffers[1] + at));
+	}
+	pool = buffers[0];
+	tlsf_pool_init(pool, MIB);
+	require(!tlsf_pool_set_mutex(pool));
+	with_threads(churn, fork_and_use_the_pool);
+	require_empty(pool);
+	pool = NULL;
+}
+
+/* Takes a second pool's lock under the first's. */
+static void *inner_pool;
+
+static int allocate_meanwhile(void *ptr, size_t size, int used, void *context)
+{
+	(void)ptr;
+	(void)used;
+	(void)context;
+	free_ex(malloc_ex(size % 100, inner_pool), inner_pool);
+	return 0;
+}
+
+static void *nest_locks(void *unused)
+{
+	while (keep_going)
+		tlsf_pool_walk(pool, allocate_meanwhile, NULL);
+	return unused;
+}
+
+static void do_nothing(void)
+{
+}
+
+static int fork_meanwhile(void *ptr, size_t size, int used, void *context)
+{
+	(void)ptr;
+	(void)size;
+	(void)used;
+	(void)context;
+	in_child(do_nothing);
+	return 1;
+}
+
+static void fork_under_the_lock(void)
+{
+	tlsf_pool_walk(pool, fork_meanwhile, NULL);
+	for (int i = 0; i < 3; i++)
+		in_child(use_the_pool);
+}
+
+static void test_fork_with_nested_locks(void)
+{
+	void *pools[] = { tlsf_pool_create(0, 0, TLSF_POOL_THREAD_SAFE),
+			  tlsf_pool_create(0, 0, TLSF_POOL_THREAD_SAFE) };
+
+	for (int outer = 0; outer < 2; outer++) {
+		pool = pools[outer];
+		inner_pool = pools[!outer];
+		with_threads(nest_locks, fork_under_the_lock);
+	}
+	destroy_memory_pool(pools[0]);
+	destroy_memory_pool(pools[1]);
+	pool = NULL;
+}
+
 static void *defer_frees(void *unused)
 {
 	(void)unused;
@@ -284,6 +365,8 @@ int main(void)
 	tap_run("the default changes under them", test_changing_default);
 	tap_run("a growing pool with a mutex", test_pool_mutex);
 	tap_run("a child of a busy parent can allocate", test_fork);
+	tap_run("also from a pool with a mutex", test_fork_with_mutex);
+	tap_run("a fork gets past nested locks", test_fork_with_nested_locks);
 	tap_run("threads free the blocks of an unlocked pool", test_deferred);
 	run_real_time("the default lock inherits priority, also after fork",
 		      test_default_inherits);

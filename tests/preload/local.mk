@@ -96,5 +96,5 @@ check-tsan: tests/preload/soak-tsan
 		bash $(srcdir)/tests/preload/cases.sh
 
 CLEANFILES += tests/preload/soak-tsan
-.PHONY: $(cross_checks) check-cross-aarch64 check-cross
-.PHONY: check-cases-on-glibc check-soak check-tsan
+phony += $(cross_checks) check-cross-aarch64 check-cross
+phony += check-cases-on-glibc check-soak check-tsan

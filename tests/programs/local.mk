@@ -15,6 +15,6 @@ EXTRA_DIST += \
 	tests/programs/workers.js \
 	tests/programs/workers.py
 
-.PHONY: check-servers
+phony += check-servers
 check-servers: all
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/programs/servers.sh

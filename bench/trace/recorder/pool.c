@@ -71,6 +71,15 @@ INTERPOSE(size_t, tlsf_pool_init, void *pool, size_t size)
 	return largest;
 }
 
+INTERPOSE(int, tlsf_pool_init_empty, void *pool, size_t size)
+{
+	int result = NEXT(tlsf_pool_init_empty)(pool, size);
+
+	if (!result)
+		note(RECORD_POOL, key_of(pool), size);
+	return result;
+}
+
 INTERPOSE(void *, tlsf_pool_create, size_t initial, size_t limit,
 	  unsigned int flags)
 {

@@ -43,8 +43,8 @@ struct account *tlsf_ledger_account(const struct pool *pool)
 		return account;
 	book_open();
 	account = tlsf_spans_add(&pools, (uintptr_t)pool, sizeof(*pool));
-	TAILQ_INIT(&account->live);
-	TAILQ_INIT(&account->held);
+	ring_init(&account->live);
+	ring_init(&account->held);
 	return account;
 }
 
@@ -53,7 +53,7 @@ struct entry *tlsf_ledger_find(const void *ptr)
 	return spans_at(&blocks, (uintptr_t)ptr);
 }
 
-static struct entries *entry_list(const struct entry *entry)
+static struct ring *entry_list(const struct entry *entry)
 {
 	return entry->state == ENTRY_HELD ? &entry->account->held :
 					    &entry->account->live;
@@ -66,14 +66,14 @@ void tlsf_ledger_add(struct account *account, const void *ptr, size_t size,
 
 	entry->account = account;
 	entry->state = state;
-	TAILQ_INSERT_TAIL(entry_list(entry), entry, peers);
+	ring_append(entry_list(entry), &entry->peers);
 	if (state == ENTRY_BOOKED)
 		memcheck_alloc(book_open(), (uintptr_t)ptr, size);
 }
 
 void tlsf_ledger_remove(struct entry *entry)
 {
-	TAILQ_REMOVE(entry_list(entry), entry, peers);
+	ring_remove(&entry->peers);
 	tlsf_spans_remove(&blocks, &entry->span);
 }
 
@@ -116,8 +116,8 @@ void tlsf_ledger_close(struct account *account)
 {
 	struct entry *entry;
 
-	while ((entry = TAILQ_FIRST(&account->live)) ||
-	       (entry = TAILQ_FIRST(&account->held))) {
+	while ((entry = entry_first(&account->live)) ||
+	       (entry = entry_first(&account->held))) {
 		entry_unbook(entry);
 		tlsf_ledger_remove(entry);
 	}
@@ -209,7 +209,8 @@ __attribute__((destructor(101))) static void ledger_settle(void)
 		bool open = account_is_open(account);
 
 		at = span_start(&account->span) + 1;
-		TAILQ_FOREACH(entry, &account->live, peers) {
+		for (entry = entry_first(&account->live); entry;
+		     entry = entry_after(&account->live, &entry->peers)) {
 			if (!open)
 				entry_unbook(entry);
 			any_booked |= entry->state == ENTRY_BOOKED;

@@ -9,9 +9,8 @@
 #ifndef TLSF_LINUX_LEDGER_H
 #define TLSF_LINUX_LEDGER_H
 
-#include <sys/queue.h>
-
 #include "../../core/pool.h"
+#include "../ring.h"
 #include "spans.h"
 
 enum entry_state {
@@ -24,17 +23,28 @@ enum entry_state {
 struct entry {
 	struct span span;
 	struct account *account;
-	TAILQ_ENTRY(entry) peers;
+	struct ring peers;
 	enum entry_state state;
 };
 
-TAILQ_HEAD(entries, entry);
+/* The entry of @list after @node, which may be @list itself. NULL at the end.
+ */
+static inline struct entry *entry_after(const struct ring *list,
+					const struct ring *node)
+{
+	return ring_after(list, node, offsetof(struct entry, peers));
+}
+
+static inline struct entry *entry_first(const struct ring *list)
+{
+	return entry_after(list, list);
+}
 
 /* A pool. Its span is the control block. */
 struct account {
 	struct span span;
-	struct entries live;
-	struct entries held; /* Oldest first. */
+	struct ring live;
+	struct ring held; /* Oldest first. */
 	size_t held_bytes;
 	bool dormant; /* Destroyed, and not allocated from since. */
 };

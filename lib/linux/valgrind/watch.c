@@ -57,7 +57,7 @@ static void account_set_dormant(struct account *account, bool dormant)
 static void account_evict(struct account *account, size_t most)
 {
 	while (account->held_bytes > most) {
-		struct entry *oldest = TAILQ_FIRST(&account->held);
+		struct entry *oldest = entry_first(&account->held);
 		struct block *block = (struct block *)span_start(&oldest->span);
 
 		account->held_bytes -= oldest->span.size;

@@ -39,6 +39,8 @@ typedef struct {
 	size_t xSizeInBytes;
 } HeapRegion_t;
 
+/* It came with version 10.3. */
+#ifndef tskKERNEL_VERSION_MINOR
 typedef struct {
 	size_t xAvailableHeapSpaceInBytes;
 	size_t xSizeOfLargestFreeBlockInBytes;
@@ -49,11 +51,13 @@ typedef struct {
 	size_t xNumberOfSuccessfulFrees;
 } HeapStats_t;
 
+void vPortGetHeapStats(HeapStats_t *stats);
+#endif
+
 void *pvPortMalloc(size_t size);
 void *pvPortCalloc(size_t n, size_t size);
 void vPortFree(void *ptr);
 void vPortDefineHeapRegions(const HeapRegion_t *regions);
-void vPortGetHeapStats(HeapStats_t *stats);
 void vPortInitialiseBlocks(void);
 void vPortHeapResetState(void);
 size_t xPortGetFreeHeapSize(void);

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: MIT
+# The pool library, for add_subdirectory. tlsf-firmware(7) lists the targets.
+cmake_minimum_required(VERSION 3.13)
+project(tlsf C)
+
+set(TLSF_ALIGN "" CACHE STRING "Alignment of every block, if not max_align_t's")
+set(TLSF_HEAPS "" CACHE STRING "Number of heap indexes in firmware, if not 8")
+option(TLSF_CHECKED "Make every pool a checked one" OFF)
+
+file(GLOB sources *.c)
+add_library(tlsf STATIC ${sources})
+add_library(tlsf::tlsf ALIAS tlsf)
+target_include_directories(tlsf PUBLIC .)
+set_target_properties(tlsf PROPERTIES C_STANDARD 11 C_EXTENSIONS ON)
+target_compile_options(tlsf PRIVATE -ffunction-sections -fdata-sections)
+foreach(option TLSF_ALIGN TLSF_HEAPS)
+  if(${option})
+    target_compile_definitions(tlsf PUBLIC ${option}=${${option}})
+  endif()
+endforeach()
+if(TLSF_CHECKED)
+  target_compile_definitions(tlsf PRIVATE TLSF_CHECKED=1)
+endif()
+
+# As installed: its symbols stay private, so each plug-in has its default pool.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  file(GLOB_RECURSE sources linux/*.c)
+  target_sources(tlsf PRIVATE ${sources})
+  target_compile_definitions(tlsf PRIVATE TLSF_LINUX _GNU_SOURCE)
+  target_compile_options(tlsf PRIVATE -fno-semantic-interposition)
+  set_target_properties(tlsf PROPERTIES
+    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_link_libraries(tlsf PUBLIC -pthread -Wl,--exclude-libs,libtlsf.a)
+endif()
+
+add_library(tlsf_conte INTERFACE)
+add_library(tlsf::conte ALIAS tlsf_conte)
+target_include_directories(tlsf_conte INTERFACE tlsf/conte)
+target_link_libraries(tlsf_conte INTERFACE tlsf)
+
+# A port is compiled as part of the program. So it sees the program's headers
+# and options, and the linker cannot pass it over as it could an archive.
+function(tlsf_add_port name)
+  add_library(tlsf_${name} INTERFACE)
+  add_library(tlsf::${name} ALIAS tlsf_${name})
+  foreach(file ${name} ${ARGN})
+    target_sources(tlsf_${name} INTERFACE
+      "${CMAKE_CURRENT_SOURCE_DIR}/ports/${file}.c")
+  endforeach()
+  target_link_libraries(tlsf_${name} INTERFACE tlsf)
+endfunction()
+
+tlsf_add_port(newlib libc)
+tlsf_add_port(picolibc libc)
+tlsf_add_port(freertos)
+tlsf_add_port(lwip)

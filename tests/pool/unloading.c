@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT
+/* A library that is unloaded leaves next to nothing of its own pools behind. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../tap.h"
+
+#define ROUNDS 50
+#define BLOCKS 100
+
+struct usage {
+	long mapped;
+	long resident;
+};
+
+static struct usage usage_now(void)
+{
+	FILE *file = fopen("/proc/self/statm", "r");
+	struct usage pages;
+
+	require(file &&
+		fscanf(file, "%ld %ld", &pages.mapped, &pages.resident) == 2);
+	fclose(file);
+	return pages;
+}
+
+static void use_and_unload(bool with_heap)
+{
+	char path[4096];
+	void *library, *blocks[BLOCKS];
+	void *(*take)(size_t), *(*heap_take)(int, size_t);
+	void (*give)(void *), (*heap_give)(int, void *);
+
+	snprintf(path, sizeof(path), "%s/lib/.libs/libtlsf.so",
+		 getenv("top_builddir"));
+	library = dlopen(path, RTLD_NOW);
+	require(library);
+	take = dlsym(library, "tlsf_malloc");
+	give = dlsym(library, "tlsf_free");
+	heap_take = dlsym(library, "tlsf_heap_malloc");
+	heap_give = dlsym(library, "tlsf_heap_free");
+	for (int i = 0; i < BLOCKS; i++)
+		blocks[i] = memset(with_heap ? heap_take(0, 5000) : take(5000),
+				   1, 5000);
+	for (int i = 0; i < BLOCKS; i++) {
+		if (with_heap)
+			heap_give(0, blocks[i]);
+		else
+			give(blocks[i]);
+	}
+	dlclose(library);
+}
+
+/* In pages for each round. */
+static struct usage left_behind(bool with_heap)
+{
+	struct usage before, after;
+
+	use_and_unload(with_heap);
+	before = usage_now();
+	for (int round = 0; round < ROUNDS; round++)
+		use_and_unload(with_heap);
+	after = usage_now();
+	return (struct usage){ (after.mapped - before.mapped) / ROUNDS,
+			       (after.resident - before.resident) / ROUNDS };
+}
+
+static void require_little(struct usage left)
+{
+	require(left.mapped <= 65536 / getpagesize() + 1 && left.resident <= 4);
+}
+
+static void test_default(void)
+{
+	struct usage left = left_behind(false);
+
+	require_little(left);
+#if __has_include(<sys/single_threaded.h>)
+	require(!left.mapped);
+#endif
+}
+
+static void test_heap(void)
+{
+	require_little(left_behind(true));
+}
+
+static void *do_nothing(void *unused)
+{
+	return unused;
+}
+
+static void test_with_threads(void)
+{
+	pthread_t thread;
+
+	require(!pthread_create(&thread, NULL, do_nothing, NULL));
+	require_little(left_behind(false));
+	pthread_join(thread, NULL);
+}
+
+int main(void)
+{
+	tap_run("the pool of the default calls", test_default);
+	tap_run("heap 0", test_heap);
+	tap_run("in a process with threads", test_with_threads);
+	return tap_done();
+}
