@@ -3,8 +3,13 @@
 cmake_minimum_required(VERSION 3.13)
 project(tlsf C)
 
-set(TLSF_ALIGN "" CACHE STRING "Alignment of every block, if not max_align_t's")
-set(TLSF_HEAPS "" CACHE STRING "Number of heap indexes in firmware, if not 8")
+# A cache entry would hide what the parent project has just set.
+if(NOT DEFINED TLSF_ALIGN)
+  set(TLSF_ALIGN "" CACHE STRING "Alignment of blocks, if not max_align_t's")
+endif()
+if(NOT DEFINED TLSF_HEAPS)
+  set(TLSF_HEAPS "" CACHE STRING "Number of heap indexes in firmware, if not 8")
+endif()
 option(TLSF_CHECKED "Make every pool a checked one" OFF)
 
 file(GLOB sources *.c)

@@ -65,14 +65,18 @@ EXPORT int tlsf_pool_walk(void *pool,
 			  void *context)
 {
 	struct call call = call_enter(pool);
-	struct block *block;
+	struct block *block, *next;
 	struct area *area;
 	struct view view;
 	int result = 0;
 
 	watch(flush, &call); /* So that the map is what it is elsewhere. */
 	for_each_area(area, call.pool) {
-		for_each_block(block, call.pool, area) {
+		/* Walkers written for Conte's TLSF free the block they are
+		 * shown. */
+		for (block = area_first_block(call.pool, area);
+		     block != area_marker(area); block = next) {
+			next = block_next(block);
 			if (block_is_internal(&call, block))
 				continue;
 			block_view(call.pool, block, &view);

@@ -76,31 +76,52 @@ static size_t pool_unmap_empty(struct pool *pool)
 }
 
 /*
- * Grows by half the capacity where the limit and the system allow it. Empty
- * mappings were too small, so they go. They also show that a buffer is being
- * replaced by ever larger ones, which then get room for the next.
+ * Half the capacity. Free memory that was too small for @least suggests a
+ * buffer that is replaced by ever larger ones, so the next gets room too, if
+ * far from the limit.
  */
+static size_t growth_for(struct pool *pool, size_t least)
+{
+	const struct platform_state *state = state_of(pool);
+	size_t size;
+
+	watch_mute();
+	size = max_size(pool->capacity / 2, MAPPING_MIN);
+	if (least < (state->limit - state->mapped) / 8)
+		size = max_size(size,
+				least + min_size(least, pool_free_bytes(pool)) /
+						2);
+	watch_unmute();
+	return round_up(size, page_size());
+}
+
+static void unmap_outgrown(struct pool *pool)
+{
+	watch_mute();
+	pool_unmap_empty(pool);
+	watch_unmute();
+}
+
+/* Empty mappings go, unless the program has asked to have them faulted in. */
 static void *pool_map_more(size_t *size, void *context)
 {
 	struct pool *pool = context;
 	struct platform_state *state = state_of(pool);
-	size_t least = round_up(*size, page_size()), outgrown = 0;
+	size_t least = round_up(*size, page_size());
 	int saved_errno = errno;
 	void *memory = NULL;
 
-	watch_mute();
-	if (least <= state->limit)
-		outgrown = pool_unmap_empty(pool);
-	*size = max_size(pool->capacity / 2,
-			 least + min_size(least, outgrown) / 2);
-	watch_unmute();
-	*size = round_up(max_size(*size, MAPPING_MIN), page_size());
+	if (least <= state->limit && least > state->limit - state->mapped)
+		unmap_outgrown(pool);
+	*size = growth_for(pool, least);
 	*size = min_size(max_size(*size, least), state->limit - state->mapped);
 	while (*size >= least && !(memory = map(*size, state->flags)) &&
 	       *size > least)
 		*size = max_size(round_down(*size / 2, page_size()), least);
 	if (memory)
 		state->mapped += *size;
+	if (memory && !(state->flags & (TLSF_POOL_PREFAULT | TLSF_POOL_MLOCK)))
+		unmap_outgrown(pool);
 	errno = saved_errno;
 	return memory;
 }

@@ -7,14 +7,21 @@
  * A child's pools must be whole. So a fork shuts a gate, at which new calls
  * wait, and then passes through each mutex to let the calls under way end. It
  * cannot hold them all instead: hooks may nest them in any order.
+ *
+ * A thread at the gate may hold a lock of the program's that the fork needs. So
+ * it waits only so long, and then opens the gate. A child that gets a pool in
+ * the middle of a call stops if it uses that pool.
  */
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #include "../internal/hooks.h"
 
 #define BUCKETS 256
 #define SHELF_MUTEXES 63
+#define PATIENCE_SECONDS 1
 
 struct shelf {
 	struct shelf *next;
@@ -26,8 +33,10 @@ pthread_mutex_t tlsf_debug_mutex = PTHREAD_MUTEX_INITIALIZER;
 uintptr_t tlsf_forking_thread;
 
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+static uintptr_t gate_holder;
 
-/* Changed under debug_lock(). A mutex is counted once it is ready. */
+/* Guards all that follows. A mutex is counted once it is ready. */
+static struct mutex shelves_mutex = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 static struct shelf first_shelf, *last_shelf = &first_shelf;
 static struct mutex *buckets[BUCKETS], *spares;
 static size_t mutex_count;
@@ -56,7 +65,7 @@ static bool any_mutex(bool (*visit)(struct mutex *mutex))
 		if (visit(&shelf->mutexes[i % SHELF_MUTEXES]))
 			return true;
 	}
-	return visit(&tlsf_default_mutex);
+	return visit(&tlsf_default_mutex) || visit(&shelves_mutex);
 }
 
 /* A pool's mutex */
@@ -104,19 +113,12 @@ static struct mutex *mutex_take(void)
 	return mutex;
 }
 
-static bool mutex_reset(struct mutex *mutex)
-{
-	mutex->holder = 0;
-	mutex_init(&mutex->mutex);
-	return false;
-}
-
-/* One that has a holder is of a pool that was dropped from inside a hook. */
+/* One that has a holder is of a pool that was left in the middle of a call. */
 static struct mutex *mutex_for(const struct pool *pool)
 {
+	unsigned long locked = mutex_lock(&shelves_mutex);
 	struct mutex **link, *mutex;
 
-	debug_lock();
 	link = link_for(pool);
 	if (!*link)
 		*link = mutex_take();
@@ -124,17 +126,18 @@ static struct mutex *mutex_for(const struct pool *pool)
 	if (mutex) {
 		mutex->pool = pool;
 		if (mutex->holder)
-			mutex_reset(mutex);
+			mutex_init(&mutex->mutex);
+		__atomic_store_n(&mutex->holder, 0, __ATOMIC_RELAXED);
 	}
-	debug_unlock();
+	mutex_unlock(&shelves_mutex, locked);
 	return mutex;
 }
 
 void tlsf_mutex_forget(const struct pool *pool)
 {
+	unsigned long locked = mutex_lock(&shelves_mutex);
 	struct mutex **link, *spare;
 
-	debug_lock();
 	link = link_for(pool);
 	spare = *link;
 	if (spare) {
@@ -142,7 +145,7 @@ void tlsf_mutex_forget(const struct pool *pool)
 		spare->next = spares;
 		spares = spare;
 	}
-	debug_unlock();
+	mutex_unlock(&shelves_mutex, locked);
 }
 
 static unsigned long pool_mutex_lock(void *mutex)
@@ -174,14 +177,29 @@ static bool is_held_here(struct mutex *mutex)
 	       this_thread();
 }
 
-/* A call from inside another goes on, since the fork waits for that one. */
-void tlsf_mutex_wait_for_fork(struct mutex *mutex)
+static void wait_at_gate(void)
 {
+	struct timespec until;
+
+	clock_gettime(CLOCK_REALTIME, &until);
+	until.tv_sec += PATIENCE_SECONDS;
+	if (pthread_mutex_timedlock(&gate, &until))
+		__atomic_store_n(&tlsf_forking_thread, 0, __ATOMIC_SEQ_CST);
+	else
+		pthread_mutex_unlock(&gate);
+}
+
+/* A call from inside another goes on, since the fork waits for that one. */
+void tlsf_mutex_mind_forks(struct mutex *mutex)
+{
+	if (mutex->holder) {
+		tlsf_report("this pool was in use by another thread at a fork");
+		abort();
+	}
 	while (forking_thread() && forking_thread() != this_thread() &&
 	       !any_mutex(is_held_here)) {
 		pthread_mutex_unlock(&mutex->mutex);
-		pthread_mutex_lock(&gate);
-		pthread_mutex_unlock(&gate);
+		wait_at_gate();
 		pthread_mutex_lock(&mutex->mutex);
 	}
 }
@@ -199,6 +217,7 @@ static void fork_prepare(void)
 {
 	if (!is_only_thread() && !any_mutex(is_held_here)) {
 		pthread_mutex_lock(&gate);
+		__atomic_store_n(&gate_holder, this_thread(), __ATOMIC_RELAXED);
 		__atomic_store_n(&tlsf_forking_thread, this_thread(),
 				 __ATOMIC_SEQ_CST);
 		any_mutex(pass_through);
@@ -209,25 +228,35 @@ static void fork_prepare(void)
 static void fork_parent(void)
 {
 	debug_unlock();
-	if (forking_thread() != this_thread())
+	if (__atomic_load_n(&gate_holder, __ATOMIC_RELAXED) != this_thread())
 		return;
+	__atomic_store_n(&gate_holder, 0, __ATOMIC_RELAXED);
 	__atomic_store_n(&tlsf_forking_thread, 0, __ATOMIC_SEQ_CST);
 	pthread_mutex_unlock(&gate);
 }
 
-/* A mutex names its holder by a thread id that the child does not have. */
+/* A mutex names its owner by a thread id that the child does not have. */
+static bool mutex_reset(struct mutex *mutex)
+{
+	if (is_held_here(mutex))
+		mutex->holder = 0;
+	mutex_init(&mutex->mutex);
+	return false;
+}
+
 static void fork_child(void)
 {
 	debug_unlock();
 	any_mutex(mutex_reset);
 	tlsf_forking_thread = 0;
+	gate_holder = 0;
 	mutex_init(&gate);
 }
 
 /* Early, to precede constructors that start threads in a static link. */
 __attribute__((constructor(101))) static void default_mutex_init(void)
 {
-	mutex_init(&tlsf_default_mutex.mutex);
+	any_mutex(mutex_reset);
 	mutex_init(&gate);
 	pthread_atfork(fork_prepare, fork_parent, fork_child);
 }

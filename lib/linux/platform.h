@@ -50,7 +50,7 @@ COLD void *tlsf_fallback_create(void);
 void *tlsf_heap_pool_create(void);
 
 /* Entered and left with @mutex locked. */
-COLD void tlsf_mutex_wait_for_fork(struct mutex *mutex);
+COLD void tlsf_mutex_mind_forks(struct mutex *mutex);
 
 /* @pool has ended, and its mutex may serve another. */
 void tlsf_mutex_forget(const struct pool *pool);
@@ -82,8 +82,8 @@ static inline unsigned long mutex_lock(struct mutex *mutex)
 	if (is_only_thread())
 		return false;
 	pthread_mutex_lock(&mutex->mutex);
-	if (unlikely(forking_thread()))
-		tlsf_mutex_wait_for_fork(mutex);
+	if (unlikely(forking_thread() | mutex->holder))
+		tlsf_mutex_mind_forks(mutex);
 	__atomic_store_n(&mutex->holder, this_thread(), __ATOMIC_RELAXED);
 	return true;
 }

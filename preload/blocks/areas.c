@@ -230,14 +230,18 @@ static struct batch area_carve_batch(struct area *area, size_t need, size_t bin,
 	return (struct batch){ object_next(&head), count };
 }
 
+static inline struct area *current_try_lock(size_t need)
+{
+	if (current.bytes_left < need ||
+	    page_is_anothers(map_page(current.page)))
+		return NULL;
+	return area_try_lock(current.page);
+}
+
 void *area_alloc(const struct request *request, size_t bin, struct batch *more)
 {
 	size_t need = need_for(request->size);
-	struct area *area =
-		current.bytes_left >= need &&
-				!page_is_anothers(map_page(current.page)) ?
-			area_try_lock(current.page) :
-			NULL;
+	struct area *area = current_try_lock(need);
 	struct block *block = NULL;
 	uintptr_t untouched, end;
 	struct object *object;

@@ -16,8 +16,8 @@
  * P4  The place of a block in the pages never depends on which of them are
  *     mapped, resident or locked, short of running out of memory.
  * P5  A live block may be protected. The allocator never writes to one, and
- *     reads one only where the kernel says it can, and no thread can change
- * that. P6  Only a failed request changes errno.
+ *     reads one only where the kernel says so, and no other thread exists.
+ * P6  Only a failed request changes errno.
  */
 #ifndef PRELOAD_BASE_H
 #define PRELOAD_BASE_H

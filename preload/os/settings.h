@@ -49,7 +49,7 @@ bool settings_mention_reserve(void);
 /* Stops the program if a setting is not in a form that it takes. */
 void settings_read(void);
 
-/* Names each setting in the environment that secure execution has hidden. */
+/* Visits each setting in the environment that secure execution has hidden. */
 void settings_visit_ignored(void (*visit)(const char *name));
 
 #endif

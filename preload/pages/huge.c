@@ -155,8 +155,7 @@ void huge_note_gone(struct range range)
  * A heap that only grows frees nothing to learn from, so the block before this
  * one is judged while it lives. Another thread could protect it between the
  * kernel's answer and the look, so that is done only if there is none (P5). It
- * earns a third of its size, so a wrong guess costs at most half of those
- * before.
+ * earns a third of its size, so a wrong guess costs at most half again.
  */
 static bool will_be_dense(struct range block, size_t bytes, bool zeroed)
 {

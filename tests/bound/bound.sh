@@ -33,7 +33,7 @@ build_x86_64() {
 	"$compiler" "${flags[@]}" "$here/samples.c" -o samples &&
 		disassemble samples samples.s &&
 		"$compiler" "${flags[@]}" -shared -Wl,-Bsymbolic-functions \
-			"$lib"/*.c "$lib"/linux/*.c -o library.so &&
+			"$lib"/*.c "$lib"/linux/{,*/}*.c -o library.so &&
 		disassemble library.so library.s &&
 		"$compiler" -O2 -D_GNU_SOURCE -I"$lib" "$here/steps.c" \
 			"$PWD/library.so" -o steps &&

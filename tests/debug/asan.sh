@@ -11,7 +11,7 @@ compile+=(-D_GNU_SOURCE -DTLSF_LINUX -I"$lib")
 
 build() {
 	cd "$scratch" &&
-		"${compile[@]}" -c "$lib"/*.c "$lib"/linux/*.c &&
+		"${compile[@]}" -c "$lib"/*.c "$lib"/linux/{,*/}*.c &&
 		"${compile[@]}" -O0 -o access "$sources"/{access,heap}.c ./*.o &&
 		"${compile[@]}" -o correct "$sources/correct.c" ./*.o
 }

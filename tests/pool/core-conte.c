@@ -126,6 +126,30 @@ static void test_pools_side_by_side(void)
 	tlsf_destroy(tlsf);
 }
 
+static void free_used(void *ptr, size_t size, int used, void *tlsf)
+{
+	(void)size;
+	if (used)
+		tlsf_free(tlsf, ptr);
+}
+
+static void test_walker_frees(void)
+{
+	tlsf_t tlsf = tlsf_create_with_pool(memory, sizeof(memory));
+	uint64_t seed = 1;
+	void *blocks[60];
+
+	for (size_t i = 0; i < 60; i++)
+		blocks[i] = tlsf_malloc(tlsf, 1 + random_below(&seed, 200));
+	for (size_t i = 0; i < 60; i += 1 + random_below(&seed, 4))
+		tlsf_free(tlsf, blocks[i]);
+	tlsf_walk_pool(tlsf_get_pool(tlsf), free_used, tlsf);
+	require(tally_of(tlsf_get_pool(tlsf)).free_blocks == 1);
+	require(!tally_of(tlsf_get_pool(tlsf)).used_blocks &&
+		!tlsf_check(tlsf));
+	tlsf_destroy(tlsf);
+}
+
 static void test_small_buffers(void)
 {
 	size_t made = 0;
@@ -152,6 +176,7 @@ int main(void)
 	tap_run("Conte: the stated overheads are enough", test_overheads);
 	tap_run("Conte: pools stay apart, and can be removed",
 		test_pools_side_by_side);
+	tap_run("Conte: a walker may free", test_walker_frees);
 	tap_run("an empty pool of any size takes areas", test_small_buffers);
 	return tap_done();
 }

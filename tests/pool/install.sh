@@ -88,7 +88,7 @@ for_conte() {
 	local flags
 
 	read -ra flags < <(pkg-config --cflags --libs tlsf-conte) &&
-		builds_and_runs "$@" -Wall -Wextra -Werror - "${flags[@]}" \
+		builds_and_runs "$@" -Wall -Wextra -Wshadow -Werror - "${flags[@]}" \
 			<"$top_srcdir/tests/pool/consumer/conte.c"
 }
 

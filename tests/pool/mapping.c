@@ -201,6 +201,24 @@ static void test_replaced_buffer(void)
 	destroy(pool);
 }
 
+static void test_outgrown_mappings(void)
+{
+	void *pool = create(0, 10 * MIB, 0);
+	size_t mapped;
+
+	free_ex(malloc_ex(3 * MIB, pool), pool);
+	require(malloc_ex(4 * MIB, pool) && malloc_ex(5 * MIB, pool));
+	destroy(pool);
+
+	pool = create(0, 0, TLSF_POOL_PREFAULT);
+	free_ex(malloc_ex(MIB, pool), pool);
+	mapped = kernel.mapped;
+	kernel.largest_map = 8 * MIB;
+	require(!malloc_ex(9 * MIB, pool) && kernel.mapped == mapped);
+	require(malloc_ex(2 * MIB, pool) && kernel.mapped > mapped + 2 * MIB);
+	destroy(pool);
+}
+
 static void test_prefault(void)
 {
 	void *pool = create(MIB, 0, TLSF_POOL_PREFAULT);
@@ -389,6 +407,8 @@ int main(void)
 	    test_near_page_multiples);
 	run("a buffer enlarged 1,000 times", test_enlarged_buffer);
 	run("or replaced by a larger one as often", test_replaced_buffer);
+	run("that costs no room, and no prefaulted memory",
+	    test_outgrown_mappings);
 	run("memory is faulted in only when asked", test_prefault);
 	run("memory is locked, or not used", test_mlock);
 	run("a failing mmap changes nothing", test_mmap_fails);

@@ -237,6 +237,60 @@ static void test_fork_with_nested_locks(void)
 	pool = NULL;
 }
 
+static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int arrived;
+
+static int take_programs_lock(void *ptr, size_t size, int used, void *context)
+{
+	(void)ptr;
+	(void)size;
+	(void)used;
+	(void)context;
+	arrived++;
+	pthread_mutex_lock(&programs_lock);
+	pthread_mutex_unlock(&programs_lock);
+	return 1;
+}
+
+static void *walk_for_the_lock(void *unused)
+{
+	tlsf_pool_walk(pool, take_programs_lock, NULL);
+	return unused;
+}
+
+/* By then the fork waits for the walk, which waits for this thread. */
+static void *allocate_under_the_lock(void *unused)
+{
+	pthread_mutex_lock(&programs_lock);
+	arrived++;
+	usleep(200000);
+	tlsf_free(tlsf_malloc(1));
+	pthread_mutex_unlock(&programs_lock);
+	return unused;
+}
+
+static void fork_into_a_circle(void)
+{
+	void *(*works[])(void *) = { allocate_under_the_lock,
+				     walk_for_the_lock };
+	pthread_t threads[2];
+
+	pool = tlsf_pool_create(0, 0, TLSF_POOL_THREAD_SAFE);
+	for (int i = 0; i < 2; i++) {
+		require(!pthread_create(&threads[i], NULL, works[i], NULL));
+		while (arrived == i)
+			sched_yield();
+	}
+	in_child(use_the_pool);
+	for (int i = 0; i < 2; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void test_fork_with_programs_lock(void)
+{
+	in_child(fork_into_a_circle);
+}
+
 static void *defer_frees(void *unused)
 {
 	(void)unused;
@@ -367,6 +421,7 @@ int main(void)
 	tap_run("a child of a busy parent can allocate", test_fork);
 	tap_run("also from a pool with a mutex", test_fork_with_mutex);
 	tap_run("a fork gets past nested locks", test_fork_with_nested_locks);
+	tap_run("and past the program's own", test_fork_with_programs_lock);
 	tap_run("threads free the blocks of an unlocked pool", test_deferred);
 	run_real_time("the default lock inherits priority, also after fork",
 		      test_default_inherits);

@@ -18,14 +18,29 @@
 #include <stdio.h>
 #endif
 
-/* These three have other arguments there. */
-#define tlsf_malloc tlsf_malloc_of_default_pool
-#define tlsf_realloc tlsf_realloc_of_default_pool
-#define tlsf_free tlsf_free_of_default_pool
-#include "../tlsf.h"
-#undef tlsf_malloc
-#undef tlsf_realloc
-#undef tlsf_free
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Only these of libtlsf's header, whose other names a program may be using. */
+int tlsf_pool_init_empty(void *pool, size_t size);
+void destroy_memory_pool(void *pool);
+size_t add_new_area(void *area, size_t size, void *pool);
+int tlsf_pool_remove_area(void *pool, void *area, size_t size);
+void *malloc_ex(size_t size, void *pool);
+void *memalign_ex(size_t align, size_t size, void *pool);
+void *realloc_ex(void *ptr, size_t size, void *pool);
+void free_ex(void *ptr, void *pool);
+size_t malloc_usable_size_ex(void *ptr, void *pool);
+int tlsf_pool_check(void *pool);
+int tlsf_pool_walk(void *pool,
+		   int (*visit)(void *ptr, size_t size, int used,
+				void *context),
+		   void *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 typedef void *tlsf_t;
 typedef void *pool_t;
@@ -115,7 +130,7 @@ static __inline__ tlsf_t tlsf_create_with_pool(void *mem, size_t bytes)
 	return mem;
 }
 
-static __inline__ struct tlsf_conte_label tlsf_conte_label(pool_t pool)
+static __inline__ struct tlsf_conte_label tlsf_conte_label_of(pool_t pool)
 {
 	struct tlsf_conte_label label;
 
@@ -126,7 +141,7 @@ static __inline__ struct tlsf_conte_label tlsf_conte_label(pool_t pool)
 /* The caller is about to reuse the memory, so a refusal cannot be ignored. */
 static __inline__ void tlsf_remove_pool(tlsf_t tlsf, pool_t pool)
 {
-	struct tlsf_conte_label label = tlsf_conte_label(pool);
+	struct tlsf_conte_label label = tlsf_conte_label_of(pool);
 
 	if (tlsf_pool_remove_area(tlsf, (char *)pool + sizeof(label),
 				  label.bytes - sizeof(label)))
@@ -154,7 +169,8 @@ static __inline__ void tlsf_conte_free(tlsf_t tlsf, void *ptr)
 		free_ex(ptr, tlsf);
 }
 
-/* A stray prototype then fails to build, rather than reach libtlsf's own. */
+/* libtlsf has these names too. Programs add a tlsf_calloc() of their own. */
+#define tlsf_calloc tlsf_conte_calloc
 #define tlsf_malloc tlsf_conte_malloc
 #define tlsf_realloc tlsf_conte_realloc
 #define tlsf_free tlsf_conte_free
@@ -187,10 +203,10 @@ static __inline__ void tlsf_walk_pool(pool_t pool, tlsf_walker walker,
 	struct tlsf_conte_walk walk;
 
 	walk.start = (size_t)pool;
-	walk.bytes = tlsf_conte_label(pool).bytes;
+	walk.bytes = tlsf_conte_label_of(pool).bytes;
 	walk.walker = walker;
 	walk.user = user;
-	tlsf_pool_walk(tlsf_conte_label(pool).tlsf, tlsf_conte_visit, &walk);
+	tlsf_pool_walk(tlsf_conte_label_of(pool).tlsf, tlsf_conte_visit, &walk);
 }
 
 static __inline__ int tlsf_check(tlsf_t tlsf)
@@ -200,7 +216,7 @@ static __inline__ int tlsf_check(tlsf_t tlsf)
 
 static __inline__ int tlsf_check_pool(pool_t pool)
 {
-	return tlsf_pool_check(tlsf_conte_label(pool).tlsf);
+	return tlsf_pool_check(tlsf_conte_label_of(pool).tlsf);
 }
 
 #endif
