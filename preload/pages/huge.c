@@ -40,6 +40,8 @@
 static struct account {
 	size_t credit;
 	size_t fines;
+	size_t unjudged; /* Earned by fresh pages: steady churn makes no calls.
+			  */
 } accounts[ACCOUNTS] LARGE;
 
 /* The latest such block on fresh pages, while there is only one thread. */
@@ -131,15 +133,16 @@ static void judge(struct range block, size_t bytes, size_t earnings,
 void huge_note_freed(struct range block)
 {
 	size_t size = range_size(block), retained = peek(page_usage.retained);
+	size_t *unjudged = &account_for(size)->unjudged;
 	size_t bytes = max_size(size, BYTES_PER_LOOK);
-	size_t most =
-		bytes + excess(peek(page_usage.peak_used), page_usage_now());
 
-	if (retained + size >= RETAINED_LEAST &&
-	    peek(account_for(size)->credit) < most &&
-	    seal_mix(block.start, retained) % BYTES_PER_LOOK < size &&
-	    is_wanted())
-		judge(block, bytes, bytes, most);
+	if (retained + size < RETAINED_LEAST || !peek(*unjudged) ||
+	    seal_mix(block.start, retained) % BYTES_PER_LOOK >= size ||
+	    !is_wanted())
+		return;
+	take_off(unjudged, bytes);
+	judge(block, bytes, bytes,
+	      bytes + excess(peek(page_usage.peak_used), page_usage_now()));
 }
 
 void huge_note_gone(struct range range)
@@ -159,12 +162,16 @@ void huge_note_gone(struct range range)
  */
 static bool will_be_dense(struct range block, size_t bytes, bool zeroed)
 {
-	size_t *credit = &account_for(range_size(block))->credit;
+	struct account *account = account_for(range_size(block));
+	size_t *credit = &account->credit;
 	bool dense = range_size(block) <= DENSE_BLOCK_MAX;
 
 	if (!dense && !zeroed) {
 		size_t spent = 0;
 
+		poke(account->unjudged,
+		     min_size(peek(account->unjudged) + 2 * bytes,
+			      peek(page_usage.peak_used) + bytes));
 		if (__libc_single_threaded && latest.bytes)
 			judge(latest.block, latest.bytes, latest.earnings,
 			      SIZE_MAX / 2);

@@ -250,6 +250,20 @@ CASE(reusing_a_large_buffer_makes_no_system_call)
 	expect_calls_to_cease(use_a_large_buffer);
 }
 
+static void use_a_sparse_buffer(void)
+{
+	char *buffer = malloc(20 * MIB);
+
+	expect(buffer);
+	buffer[0] = 1;
+	free(buffer);
+}
+
+CASE(reusing_a_sparse_buffer_makes_no_system_call)
+{
+	expect_calls_to_cease(use_a_sparse_buffer);
+}
+
 static void use_a_large_zeroed_buffer(void)
 {
 	void *buffer = calloc(30, MIB);
