@@ -39,11 +39,8 @@ static uint8_t ucHeap[configTOTAL_HEAP_SIZE];
 #define HAS_UCHEAP
 #endif
 
-/* Old kernels do not declare these, and new ones the first only if used. */
+/* The kernel declares this only if it is used, and old kernels never. */
 void vApplicationMallocFailedHook(void);
-void *pvPortCalloc(size_t n, size_t size);
-void xPortResetHeapMinimumEverFreeHeapSize(void);
-void vPortHeapResetState(void);
 
 #pragma weak tlsf_libc_port
 

@@ -121,8 +121,18 @@ static void test_foreign_size(void)
 	require(!tlsf_heap_usable_size(memory[2]) && misuses == 1);
 }
 
+static void test_peek(void)
+{
+	size_t free_bytes;
+
+	require(!tlsf_heap_peek().capacity);
+	free_bytes = tlsf_heap_stats(0).free;
+	require(free_bytes && tlsf_heap_peek().free == free_bytes);
+}
+
 int main(void)
 {
+	tap_run("a peek does not start the heaps", test_peek);
 	tap_run("a bad entry of the table keeps its index", test_table);
 	tap_run("aligned blocks, and their sizes", test_memalign);
 	tap_run("a census of the free blocks", test_census);

@@ -219,6 +219,33 @@ static void test_outgrown_mappings(void)
 	destroy(pool);
 }
 
+static void test_no_room_for_mutex(void)
+{
+	static char buffers[200][4096];
+	size_t count = 0;
+
+	kernel.largest_map = 0;
+	do {
+		require(count < COUNT(buffers));
+		require(tlsf_pool_init(buffers[count], 4096) != REFUSED);
+	} while (!tlsf_pool_set_mutex(buffers[count++]));
+	require(count > 50 && malloc_ex(1, buffers[count - 1]));
+}
+
+static void test_empty_and_checked(void)
+{
+	static char control[2048], area[16384];
+	int small, large;
+
+	setenv("TLSF_CHECK", "1", 1);
+	small = tlsf_pool_init_empty(control, 450);
+	large = tlsf_pool_init_empty(control, sizeof(control));
+	unsetenv("TLSF_CHECK");
+	require(small == -1 && !large && !malloc_ex(1, control));
+	require(add_new_area(area, sizeof(area), control) != REFUSED);
+	require(malloc_usable_size_ex(malloc_ex(1, control), control) == 1);
+}
+
 static void test_prefault(void)
 {
 	void *pool = create(MIB, 0, TLSF_POOL_PREFAULT);
@@ -420,5 +447,8 @@ int main(void)
 	run("trim unmaps and purges, and keeps blocks", test_trim);
 	run("a failing munmap loses no memory", test_trim_refused);
 	run("with no default, a pool grows through mmap", test_fallback);
+	run("a mutex may be refused", test_no_room_for_mutex);
+	run("TLSF_CHECK reaches a pool that starts empty",
+	    test_empty_and_checked);
 	return tap_done();
 }

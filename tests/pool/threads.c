@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 
 #include "../random.h"
@@ -291,6 +292,56 @@ static void test_fork_with_programs_lock(void)
 	in_child(fork_into_a_circle);
 }
 
+static void *stay_in_a_walk(void *unused)
+{
+	tlsf_pool_walk(buffers[0], take_programs_lock, NULL);
+	return unused;
+}
+
+/* A fork from a hook cannot wait for the other thread. */
+static int fork_and_expect_a_stop(void *ptr, size_t size, int used,
+				  void *statuses)
+{
+	(void)ptr;
+	(void)size;
+	(void)used;
+	fflush(stdout);
+	for (int anew = 0; anew < 2; anew++) {
+		pid_t child = fork();
+
+		if (!child) {
+			close(STDERR_FILENO);
+			if (anew) {
+				tlsf_pool_init(buffers[0], MIB);
+				tlsf_pool_set_mutex(buffers[0]);
+			}
+			exit(!malloc_ex(1, buffers[0]));
+		}
+		waitpid(child, (int *)statuses + anew, 0);
+	}
+	return 1;
+}
+
+static void test_pool_lost_in_fork(void)
+{
+	void *other = tlsf_pool_create(0, 0, TLSF_POOL_THREAD_SAFE);
+	int statuses[2] = { -1, -1 };
+	pthread_t thread;
+
+	tlsf_pool_init(buffers[0], MIB);
+	require(other && !tlsf_pool_set_mutex(buffers[0]));
+	pthread_mutex_lock(&programs_lock);
+	require(!pthread_create(&thread, NULL, stay_in_a_walk, NULL));
+	while (!arrived)
+		sched_yield();
+	tlsf_pool_walk(other, fork_and_expect_a_stop, statuses);
+	pthread_mutex_unlock(&programs_lock);
+	pthread_join(thread, NULL);
+	destroy_memory_pool(other);
+	require(WIFSIGNALED(statuses[0]) && WTERMSIG(statuses[0]) == SIGABRT);
+	require(!statuses[1]);
+}
+
 static void *defer_frees(void *unused)
 {
 	(void)unused;
@@ -422,6 +473,8 @@ int main(void)
 	tap_run("also from a pool with a mutex", test_fork_with_mutex);
 	tap_run("a fork gets past nested locks", test_fork_with_nested_locks);
 	tap_run("and past the program's own", test_fork_with_programs_lock);
+	tap_run("a child stops at a pool that was in use, unless made anew",
+		test_pool_lost_in_fork);
 	tap_run("threads free the blocks of an unlocked pool", test_deferred);
 	run_real_time("the default lock inherits priority, also after fork",
 		      test_default_inherits);

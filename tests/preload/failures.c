@@ -166,3 +166,37 @@ CASE(thousands_of_refusals_leave_the_heap_able_to_grow)
 		expect(malloc(300 * KIB));
 	}
 }
+
+CASE(memory_goes_back_though_munmap_fails, .not_emulated = RSS_OF_QEMU)
+{
+	struct batch runs = batch_take(100, MIB);
+	char *mapping = take(60 * MIB);
+
+	refuse_all_calls(MUNMAP, ENOMEM);
+	mapping = realloc(mapping, 40 * MIB);
+	expect(mapping && malloc_usable_size(mapping) >= 40 * MIB);
+	free(mapping);
+	batch_shrink(&runs, 0);
+	expect_le(resident(), KEPT_RESIDENT + 8 * MIB);
+	runs = batch_take(100, MIB);
+	allow_calls(MUNMAP);
+	batch_shrink(&runs, 0);
+}
+
+CASE(a_run_may_be_longer_than_the_summaries_count,
+     .not_emulated = SPACE_OF_QEMU)
+{
+	size_t size = SIZE_MAX > UINT32_MAX ? 4 * GIB + MIB : 0;
+	char *blocks[2];
+
+	mallopt(M_MMAP_MAX, 0);
+	free(take(MIB));
+	blocks[0] = size ? malloc(size) : NULL;
+	if (!blocks[0])
+		skip("there is no room for such a block");
+	blocks[0][0] = blocks[0][size - 1] = 1;
+	free(blocks[0]);
+	blocks[1] = calloc(1, size);
+	expect(blocks[1] == blocks[0] && !blocks[1][0] && !blocks[1][size - 1]);
+	free(blocks[1]);
+}

@@ -122,11 +122,22 @@ static pthread_barrier_t heap_is_full;
 
 static void *take_what_is_left(void *count)
 {
+	void **last = NULL;
+
 	pthread_barrier_wait(&heap_is_full);
 	for (size_t i = 0; i < *(size_t *)count; i++) {
-		char *block = calloc(1, i % 2 ? 200 : 90);
+		void **block = i % 2 ? malloc(200) : calloc(1, 90);
 
-		expect(block && is_zero(block, 90));
+		expect(block && (i % 2 || is_zero(block, 90)));
+		*block = last;
+		last = block;
+	}
+	expect((uintptr_t)memalign(128, 100) % 128 == 0);
+	while (last) {
+		void **block = last;
+
+		last = *block;
+		free(block);
 	}
 	return NULL;
 }
@@ -135,16 +146,18 @@ static void *take_what_is_left(void *count)
 CASE(a_new_thread_can_use_the_holes_in_slabs, .settings = { FIXED(8M) })
 {
 	void **blocks = map_table(8 * MIB / 200, sizeof(void *));
-	size_t count = 0;
+	size_t count = 0, holes;
 	pthread_t thread;
 
 	pthread_barrier_init(&heap_is_full, NULL, 2);
-	thread = thread_start(take_what_is_left, &count);
+	thread = thread_start(take_what_is_left, &holes);
 	while ((blocks[count] = malloc(200)))
 		memset(blocks[count++], 1, 200);
 	for (size_t i = 0; i < count; i += 2)
 		free(blocks[i]);
-	count = count / 2 - 1000;
+	holes = count / 2 - 1000;
 	pthread_barrier_wait(&heap_is_full);
 	thread_finish(thread);
+	for (size_t i = 1; i < count; i += 2)
+		free(blocks[i]);
 }

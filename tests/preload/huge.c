@@ -344,3 +344,34 @@ CASE(moving_a_sparse_block_keeps_it_sparse, .like_glibc = true,
 	}
 	expect_little_more(before);
 }
+
+static void grow_with_one_refusal(size_t number)
+{
+	struct batch batch;
+
+	refuse_calls(MADVISE, (unsigned int)number - 1, 1, EAGAIN);
+	errno = EDOM;
+	batch = batch_take(20 * MIB / 1000, 1000);
+	expect(errno == EDOM && calls_made(MADVISE) >= number);
+	batch_shrink(&batch, 0);
+}
+
+/* The first fault is slow, so that those after it are of small pages. */
+CASE(any_advice_may_be_refused, .not_emulated = NO_ADVICE)
+{
+	watch_advice();
+	is_slow = true;
+	signal(SIGSEGV, dawdle);
+	run_for_sizes(SIZES(1, 2, 3, 5, 6, 7, 8, 9), grow_with_one_refusal);
+	is_slow = false;
+	run_for_sizes(SIZES(4), grow_with_one_refusal);
+}
+
+CASE(large_mappings_get_none_where_huge_pages_are_off,
+     .settings = { "TLSF_HUGE_PAGES=0" })
+{
+	watch_advice();
+	for (int round = 0; round < 3; round++)
+		free(realloc(take(34 * MIB), 50 * MIB));
+	expect(!advised.calls);
+}

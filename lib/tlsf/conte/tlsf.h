@@ -68,8 +68,10 @@ static __inline__ size_t tlsf_align_size(void)
 {
 #ifdef TLSF_ALIGN
 	return TLSF_ALIGN;
+#elif __BIGGEST_ALIGNMENT__ < 16
+	return __BIGGEST_ALIGNMENT__;
 #else
-	return __BIGGEST_ALIGNMENT__ < 16 ? __BIGGEST_ALIGNMENT__ : 16;
+	return 16;
 #endif
 }
 
