@@ -11,6 +11,9 @@ mix=${top_builddir:?}/bench/mixes/mix
 mixes=$top_srcdir/bench/mixes
 mib=$((1 << 20))
 
+# The allowance of free pages, and what is left of the last huge page.
+idle_slack=$(((32 + 2) * mib))
+
 seeds=(7 13 18 29 37 43 49)
 # Survivors pin its slabs, and then the sizes change: the price of slabs.
 pinning_seed=26
@@ -81,7 +84,7 @@ for seed in "${seeds[@]}"; do
 	check "seed $seed: the blocks hold what they do on glibc" \
 		runs_alike "$seed"
 	check "seed $seed: peak RSS" within "$seed" peak_rss 150 $((4 * mib))
-	check "seed $seed: idle RSS" within "$seed" idle_rss 150 $((32 * mib))
+	check "seed $seed: idle RSS" within "$seed" idle_rss 150 $idle_slack
 	check "seed $seed: page faults" within "$seed" faults 200 1000
 done
 check "seed $pinning_seed: the blocks hold what they do on glibc" \
