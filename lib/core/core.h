@@ -181,10 +181,11 @@ HOT_INLINE struct block *pool_find(const struct pool *pool, size_t need)
 /* The largest block that pool_alloc() can reach, or NULL. */
 static inline struct block *pool_largest(const struct pool *pool)
 {
-	struct block *block = list_last_head(pool);
+	size_t last = list_last(pool);
 
-	return block && block_free_size(block) > pool->rest_size ? block :
-								   pool->rest;
+	if (last && block_free_size(pool->heads[last]) > pool->rest_size)
+		return pool->heads[last];
+	return pool->rest;
 }
 
 /* Bytes to skip so that @offset into the block is aligned: 0, or a block. */

@@ -137,14 +137,14 @@ HOT_INLINE bool list_find(const struct pool *pool, size_t need,
 	return true;
 }
 
-/* The head of the last list in use, or NULL. */
-static inline struct block *list_last_head(const struct pool *pool)
+/* The class of the last list in use, or 0. */
+static inline size_t list_last(const struct pool *pool)
 {
 	size_t word = bitmap_last_word(pool);
 
 	if (!pool->map[word])
-		return NULL;
-	return pool->heads[word * WORD_BITS + bitmap_last(pool->map[word])];
+		return 0;
+	return word * WORD_BITS + bitmap_last(pool->map[word]);
 }
 
 /* Overwrites the rest: the caller has used up the old one, or merged it. */

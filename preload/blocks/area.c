@@ -56,12 +56,7 @@ static NOINLINE void area_set_idle(struct area *area, bool sparse, bool thinned)
 /* The class tells the grade, which saves a cache miss on the block itself. */
 static inline size_t pool_largest_least(const struct pool *pool)
 {
-	size_t word = bitmap_last_word(pool), index;
-
-	if (!pool->map[word])
-		return pool->rest_size;
-	index = word * WORD_BITS + bitmap_last(pool->map[word]);
-	return max_size(pool->rest_size, class_least(index));
+	return max_size(pool->rest_size, class_least(list_last(pool)));
 }
 
 /* Space that has never been used is not idle. */

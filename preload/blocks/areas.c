@@ -281,18 +281,8 @@ static inline uintptr_t area_of(const void *ptr, uint64_t tag)
 	       tag_pages_back(tag) * PAGE_BYTES;
 }
 
-static inline void block_bury(struct object *object)
-{
-	size_t size = block_user_size(block_of(object));
-
-	if (size > DENSE_BLOCK_MAX && size < AREA_BYTES_MAX)
-		huge_note_freed(range_at((uintptr_t)object, size));
-	object_bury(object);
-}
-
 static NOINLINE void area_queue_free(uintptr_t page, struct object *object)
 {
-	block_bury(object);
 	for (size_t rounds = 0;
 	     !deferred_try_push(&map_page(page)->area_queue, block_of(object));)
 		breach_note_round(&rounds, RETRIES_MOST);
@@ -306,36 +296,61 @@ static inline uint64_t tag_of_cached(const struct object *object)
 	return tag_get(object);
 }
 
+/* The look may take system calls, so it comes before the lock. */
+static inline struct area *area_enter_to_free(uintptr_t page,
+					      const struct object *object)
+{
+	size_t size = block_user_size(block_of(object));
+
+	if (size > DENSE_BLOCK_MAX && size < AREA_BYTES_MAX)
+		huge_note_freed(range_at((uintptr_t)object, size));
+	return area_try_lock(page);
+}
+
+static inline void area_put_back(struct area *area, uintptr_t page,
+				 struct object *object)
+{
+	object_bury(object);
+	if (likely(area))
+		pool_free(&area->pool, block_of(object));
+	else
+		area_queue_free(page, object);
+}
+
+static inline void area_leave_after_free(struct area *area)
+{
+	if (likely(area))
+		area_leave(area);
+	backlog_help();
+}
+
 struct batch area_free_some(struct batch batch)
 {
 	struct object *first = batch.first;
 	uintptr_t page = area_of(first, tag_of_cached(first));
-	struct area *area = area_try_lock(page);
-	size_t done = 0;
+	struct area *area = area_enter_to_free(page, first);
 
-	do {
+	for (size_t done = 1;; done++) {
 		struct object *object = batch.first;
 
-		tag_of_cached(object);
 		batch.first = object_next(object);
-		if (unlikely(!area)) {
-			area_queue_free(page, object);
-		} else {
-			block_bury(object);
-			pool_free(&area->pool, block_of(object));
-		}
-	} while (--batch.count && ++done < NEIGHBOURS_MOST && area &&
-		 ((uintptr_t)batch.first ^ (uintptr_t)first) < PAGE_BYTES);
-	if (area)
-		area_leave(area);
-	backlog_help();
+		area_put_back(area, page, object);
+		if (!--batch.count || done == NEIGHBOURS_MOST || !area ||
+		    ((uintptr_t)batch.first ^ (uintptr_t)first) >= PAGE_BYTES)
+			break;
+		tag_of_cached(batch.first);
+	}
+	area_leave_after_free(area);
 	return batch;
 }
 
 void area_free(struct object *object)
 {
-	object_link(object, NULL);
-	area_free_some((struct batch){ object, 1 });
+	uintptr_t page = area_of(object, tag_get(object));
+	struct area *area = area_enter_to_free(page, object);
+
+	area_put_back(area, page, object);
+	area_leave_after_free(area);
 }
 
 bool area_resize(void *ptr, uint64_t tag, size_t size, size_t bin)

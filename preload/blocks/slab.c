@@ -52,7 +52,7 @@ static uintptr_t slab_create(size_t bin, size_t medium_most)
 	slab = pages_take(PAGE_BYTES, PAGE_BYTES, PAGE_BYTES).start;
 	if (!slab)
 		return 0;
-	huge_prepare(range_at(slab, PAGE_BYTES), range_at(slab, 1), false);
+	huge_prepare_dense(range_at(slab, PAGE_BYTES));
 	if (!bin_is_small(bin))
 		counter_add(&medium_bytes, PAGE_BYTES);
 	bits = slab_bits(slab);

@@ -263,18 +263,15 @@ void huge_withdraw(struct range run)
 			   false);
 }
 
-/* All of it gets the same advice, or mremap() could not move it. */
-static bool mapping_advise(struct range mapping, uintptr_t fresh)
-{
-	system_advise_huge(mapping, fault_in(fresh));
-	return true;
-}
-
+/* All of a mapping gets the same advice, or mremap() could not move it. */
 bool huge_prepare_mapping(struct range mapping, bool zeroed)
 {
-	return is_wanted() &&
-	       will_be_dense(mapping, range_size(mapping), zeroed) &&
-	       mapping_advise(mapping, round_up(mapping.start, HUGE_PAGE));
+	if (!is_wanted() ||
+	    !will_be_dense(mapping, range_size(mapping), zeroed))
+		return false;
+	system_advise_huge(mapping,
+			   fault_in(round_up(mapping.start, HUGE_PAGE)));
+	return true;
 }
 
 /* A full block that at most doubles is likely to be filled further. */
@@ -282,10 +279,12 @@ bool huge_prepare_growth(struct range mapping, size_t old_size)
 {
 	uintptr_t next = round_up(mapping.start + old_size, HUGE_PAGE);
 
-	return old_size >= HEAP_LEAST && range_size(mapping) <= 2 * old_size &&
-	       next + HUGE_PAGE <= mapping.end && is_wanted() &&
-	       looks_full(range_at(mapping.start, old_size)) &&
-	       mapping_advise(mapping, next);
+	if (old_size < HEAP_LEAST || range_size(mapping) > 2 * old_size ||
+	    next + HUGE_PAGE > mapping.end || !is_wanted() ||
+	    !looks_full(range_at(mapping.start, old_size)))
+		return false;
+	system_advise_huge(mapping, fault_in(next));
+	return true;
 }
 
 /* The copy will touch every page, if the block is full. */
@@ -293,5 +292,5 @@ bool huge_prepare_copy(struct range run, const char *block)
 {
 	return range_size(run) >= HUGE_PAGE && is_wanted() &&
 	       looks_full(range_at((uintptr_t)block, range_size(run))) &&
-	       huge_prepare(run, range_at(0, 1), false);
+	       huge_prepare_dense(run);
 }

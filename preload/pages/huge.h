@@ -23,12 +23,18 @@ static inline bool is_zeros(const char *start)
 #define DENSE_BLOCK_MAX (3 * ZEROS_STEP)
 
 /*
- * Each of these four returns whether it has left advice on the range, to be
+ * Each of these five returns whether it has left advice on the range, to be
  * withdrawn before that is resized or, if a run, freed.
  */
 
 /* @run is just taken and untouched, for @block and perhaps more like it. */
 bool huge_prepare(struct range run, struct range block, bool zeroed);
+
+/* The same for a @run that is sure to be used in full. */
+static inline bool huge_prepare_dense(struct range run)
+{
+	return huge_prepare(run, range_at(run.start, DENSE_BLOCK_MAX), false);
+}
 
 /* @block is about to be copied to fill @run, the start of a new one. */
 bool huge_prepare_copy(struct range run, const char *block);

@@ -126,21 +126,24 @@ static struct range purge_choose(struct range dirty, size_t *passes)
 	return range_at(0, 0);
 }
 
-/* Tries @size bytes of retained pages. Returns the bytes that went. */
+/*
+ * Tries @size bytes of retained pages, and returns the bytes that went. The
+ * first lap starts part-way round, and the last passes nothing over.
+ */
 static size_t purge(size_t size)
 {
 	size_t passes = size > HUGE_PAGE ? SKIPS_MOST : 0;
-	size_t tried = 0, purged = 0, laps = 0;
+	size_t tried = 0, purged = 0, laps_left = passes ? 3 : 2;
 	uintptr_t from = peek(cursor);
 
-	while (tried < size && laps < 3) {
+	while (tried < size && laps_left) {
 		size_t most = round_up(size - tried, SYSTEM_PAGE_MAX);
 		struct range dirty =
 			stretch_next(from, passes ? most + 2 * HUGE_PAGE : most,
 				     is_retained);
 
 		from = dirty.end;
-		if (!from && ++laps == 2)
+		if (!from && --laps_left == 1)
 			passes = 0;
 		dirty = purge_choose(dirty, &passes);
 		tried += range_size(dirty);
