@@ -36,6 +36,8 @@ preload_liballocator_la_SOURCES = \
 	preload/blocks/bins.h \
 	preload/blocks/blocks.c \
 	preload/blocks/blocks.h \
+	preload/blocks/guests.c \
+	preload/blocks/guests.h \
 	preload/blocks/headroom.h \
 	preload/blocks/idle.h \
 	preload/blocks/large.c \

@@ -32,9 +32,11 @@ enum kind {
 
 /* The sets of pages. Each bin that has slabs has the set of its own number. */
 #define SET_BACKLOG 0
-#define SET_THINNED_SLABS SLAB_BINS
-#define SET_THINNED_AREAS (SLAB_BINS + 1)
-#define SET_FIRST_GRADE (SLAB_BINS + 2)
+#define SET_FIRST_HOSTS SLAB_BINS
+#define SET_LAST_HOSTS (SET_FIRST_HOSTS + 5)
+#define SET_THINNED_SLABS (SET_LAST_HOSTS + 1)
+#define SET_THINNED_AREAS (SET_LAST_HOSTS + 2)
+#define SET_FIRST_GRADE (SET_LAST_HOSTS + 3)
 
 static inline bool bin_is_small(size_t bin)
 {

@@ -15,8 +15,13 @@ static struct found found_in_slab(const struct object *object, size_t bin)
 	if (!is_object_start(bin_shapes[bin].reciprocal,
 			     bound_for(bin, bin_shapes[bin].objects), object))
 		return (struct found){ .where = FOUND_NOTHING };
-	if (slab_has_free(bin, object))
+	if (slab_has_free(bin, object)) {
 		found.where = FOUND_FREED;
+		return found;
+	}
+	found.usable *= guest_length(bin, object);
+	if (unlikely(found.usable != bin_size(bin)))
+		found.where = found.usable ? FOUND_GUEST : FOUND_NOTHING;
 	return found;
 }
 

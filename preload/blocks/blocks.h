@@ -4,6 +4,7 @@
 #define PRELOAD_BLOCKS_H
 
 #include "areas.h"
+#include "guests.h"
 #include "large.h"
 #include "slab.h"
 
@@ -13,6 +14,7 @@ struct found {
 		FOUND_NOTHING,
 		FOUND_FREED,
 		FOUND_IN_SLAB,
+		FOUND_GUEST,
 		FOUND_IN_AREA,
 		FOUND_LARGE
 	} where;

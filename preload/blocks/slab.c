@@ -17,24 +17,13 @@ struct idle_usage idle_usage;
 
 static size_t medium_bytes;
 
-static shared_t *slab_bits(uintptr_t slab)
-{
-	return map_known_leaf(slab)->objects[leaf_page(slab)];
-}
-
-static inline bool is_sparse(size_t bin, uint64_t state)
-{
-	return (uint32_t)state > bin_shapes[bin].objects / 2 &&
-	       !(state & SLAB_YOUNG);
-}
-
 /* Returns the free objects from before. */
 static inline size_t count_add(shared_t *count, size_t bin, uint64_t amount)
 {
 	uint64_t before = shared_add(count, amount);
-	bool sparse = is_sparse(bin, before + amount);
+	bool sparse = slab_is_sparse(bin, before + amount);
 
-	if (unlikely(sparse != is_sparse(bin, before)))
+	if (unlikely(sparse != slab_is_sparse(bin, before)))
 		counter_add(&idle_usage.sparse,
 			    sparse ? PAGE_BYTES : -PAGE_BYTES);
 	return (uint32_t)before;
@@ -107,11 +96,20 @@ void slab_put(uintptr_t slab, size_t bin)
 	pages_give(range_at(slab, PAGE_BYTES));
 }
 
+inline bool slab_count_taken(uintptr_t slab, size_t bin, size_t count)
+{
+	shared_t *free = &map_page(slab)->slab_state;
+	uint64_t state = shared_load(free);
+
+	if (slab_is_sparse(bin, (uint32_t)state - count))
+		state = 0;
+	return count_add(free, bin, -((state & SLAB_YOUNG) + count)) != count;
+}
+
 struct batch slab_take(uintptr_t *slab, size_t bin, size_t most)
 {
-	shared_t *free = &map_page(*slab)->slab_state;
 	shared_t *word = slab_bits(*slab);
-	uint64_t state = shared_load(free);
+	uint64_t state = shared_load(&map_page(*slab)->slab_state);
 	size_t count = min_size((uint32_t)state, most);
 	size_t size = bin_shapes[bin].size, left = count;
 	struct label *label = map_label(*slab);
@@ -138,11 +136,9 @@ struct batch slab_take(uintptr_t *slab, size_t bin, size_t most)
 		count == (uint32_t)state ?
 			bin_shapes[bin].objects :
 			object_number(bin_shapes[bin].reciprocal, last) + 1);
-	if (bound > peek(label->bound))
+	if (bound > peek(label->bound) && !slab_is_host(state))
 		poke(label->bound, bound);
-	state = is_sparse(bin, (uint32_t)state - count) ? 0 :
-							  state & SLAB_YOUNG;
-	if (count_add(free, bin, -(state + count)) == count)
+	if (!slab_count_taken(*slab, bin, count))
 		*slab = 0;
 	return (struct batch){ object_next(&head), count };
 }
@@ -162,11 +158,18 @@ static inline void count_freed(struct leaf *leaf, uintptr_t slab, size_t bin,
 		count_add(&leaf->pages[leaf_page(slab)].slab_state, bin, count);
 	size_t thin = bin_shapes[bin].objects * 3 / 4;
 
-	if (unlikely(before < thin && before + count >= thin))
+	if (unlikely(before < thin && before + count >= thin)) {
 		set_add(SET_THINNED_SLABS, slab);
+		set_add(SET_LAST_HOSTS, slab);
+	}
 	if (unlikely(!before || (before + count == bin_shapes[bin].objects &&
 				 set_remove(bin, slab))))
 		slab_put(slab, bin);
+}
+
+void slab_count_freed(uintptr_t slab, size_t bin, size_t count)
+{
+	count_freed(map_known_leaf(slab), slab, bin, count);
 }
 
 /* An object's link is read before its bit is set: then anyone may take it. */

@@ -17,8 +17,26 @@
 #include "bins.h"
 #include "marks.h"
 
-/* Above the count in a slab's state: it has never been half full. */
-#define SLAB_YOUNG ((uint64_t)1 << 32)
+/* Above the count in a slab's state. */
+#define SLAB_YOUNG ((uint64_t)1 << 32) /* It has never been half full. */
+#define SLAB_GUEST ((uint64_t)1 << 33) /* The unit of its count of guests. */
+
+static inline bool slab_is_host(uint64_t state)
+{
+	return state >= SLAB_GUEST;
+}
+
+static inline bool slab_is_sparse(size_t bin, uint64_t state)
+{
+	return (uint32_t)state > bin_shapes[bin].objects / 2 &&
+	       !(state & SLAB_YOUNG);
+}
+
+/* One for each object, set while it is free. */
+static inline shared_t *slab_bits(uintptr_t slab)
+{
+	return map_known_leaf(slab)->objects[leaf_page(slab)];
+}
 
 /*
  * Takes the lowest slab of @bin that has free objects, or else a new one. 0 if
@@ -43,6 +61,10 @@ struct batch slab_take(uintptr_t *slab, size_t bin, size_t most);
 struct batch slab_free_some(size_t bin, struct batch batch);
 
 void slab_free(size_t bin, struct object *object);
+
+/* After the bits (S3). False if that leaves none free: then see S2. */
+bool slab_count_taken(uintptr_t slab, size_t bin, size_t count);
+void slab_count_freed(uintptr_t slab, size_t bin, size_t count);
 
 bool slab_has_free(size_t bin, const struct object *object);
 

@@ -168,6 +168,8 @@ void *refill_alloc(struct cache *cache, const struct request *request)
 	cache_note_refilled(cache, request->size);
 	if (!index)
 		return block_alloc(request);
+	if (guest_suits(request) && (ptr = guest_alloc(request)))
+		return ptr;
 	bin_note_miss(cache, index);
 	if (!bin->capacity &&
 	    (!bin_is_small(index) || bin->slow_calls < COLD_CALLS))

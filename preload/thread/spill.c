@@ -138,6 +138,8 @@ void spill_any(void *ptr, struct cache *cache, const struct found *found)
 		spill_object(ptr, cache, found->bin);
 	else if (found->where == FOUND_IN_AREA)
 		spill_block(ptr, cache, found->tag);
+	else if (found->where == FOUND_GUEST)
+		guest_free(found->bin, ptr, found->usable);
 	else if (!cache_take(cache, NO_BIN, ptr, found->usable))
 		large_free(ptr);
 }

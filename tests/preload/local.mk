@@ -15,6 +15,7 @@ tests_preload_cases_SOURCES = \
 	tests/preload/footprint.c \
 	tests/preload/forks.c \
 	tests/preload/guards.c \
+	tests/preload/guests.c \
 	tests/preload/huge.c \
 	tests/preload/inversion.c \
 	tests/preload/kernel.c tests/preload/kernel.h \
@@ -23,6 +24,7 @@ tests_preload_cases_SOURCES = \
 	tests/preload/lost.c \
 	tests/preload/machine.c \
 	tests/preload/model.c \
+	tests/preload/race.c tests/preload/race.h \
 	tests/preload/races.c \
 	tests/preload/reports.c \
 	tests/preload/reserve.c \

@@ -1,67 +1,9 @@
 // SPDX-License-Identifier: MIT
-/*
- * Races between two calls, without leaving them to chance. One call is single-
- * stepped, and at each stop the process forks. In the child another thread
- * does its work at once, and then the stopped call runs to its end.
- */
+/* Giving memory back, at each point of other calls. */
 #include "blocks.h"
 #include "process.h"
+#include "race.h"
 #include "step.h"
-
-/**
- * struct race - Two threads' work.
- * @call: Is stopped.
- * @rival: Runs in the meantime.
- * @judge: Runs when both are done.
- * @stride: Only one stop in so many is used, where each is costly.
- */
-struct race {
-	void (*call)(void);
-	void *(*rival)(void *unused);
-	void (*judge)(void);
-	unsigned int stride;
-};
-
-static const struct race *race;
-static bool is_child;
-
-static bool let_the_rival_in(size_t offset)
-{
-	pid_t child;
-
-	if (race->stride && stops_made() % race->stride)
-		return true;
-	say("offset %#zx\n", offset);
-	child = fork();
-	is_child = !child;
-	if (is_child)
-		thread_finish(thread_start(race->rival, NULL));
-	else
-		expect_success(child);
-	return !is_child;
-}
-
-static void *do_nothing(void *unused)
-{
-	return unused;
-}
-
-static void race_run(const struct race *chosen)
-{
-	/* libc reuses this stack, and so starts the rival without malloc. */
-	thread_finish(thread_start(do_nothing, NULL));
-
-	race = chosen;
-	step_init_stops(scaled(1), let_the_rival_in);
-	step(true);
-	race->call();
-	step(false);
-	if (is_child) {
-		race->judge();
-		_exit(EXIT_SUCCESS);
-	}
-	expect_le(race->stride + 1, stops_made());
-}
 
 static struct batch batch;
 

@@ -114,6 +114,27 @@ static void check_run(uintptr_t start, size_t size)
 
 /* Slabs */
 
+static void check_guests(uintptr_t slab, size_t bin)
+{
+	size_t guests = 0, length;
+
+	for (size_t number = 0; number < bin_shapes[bin].objects;
+	     number += max_size(length, 1)) {
+		char *start = (char *)slab + number * bin_size(bin);
+
+		length = guest_length(bin, (struct object *)start);
+		demand(length, "G2: a tail follows the start of a guest");
+		guests += length > 1;
+		for (size_t i = 0; length > 1 && i < length; i++)
+			demand(!slab_has_free(bin, (void *)(start +
+							    i * bin_size(bin))),
+			       "G2: no object of a guest is free");
+	}
+	demand(guests == map_page(slab)->slab_state / SLAB_GUEST &&
+		       !map_label(slab)->bound,
+	       "G1: a host counts its guests, and has no bound");
+}
+
 static void check_slab(uintptr_t slab, size_t bin)
 {
 	size_t objects = bin_shapes[bin].objects, free = 0;
@@ -136,6 +157,8 @@ static void check_slab(uintptr_t slab, size_t bin)
 	demand(free || !is_in_set(bin, slab), "S2: a full slab is in no set");
 	demand(free < objects || !is_in_set(bin, slab),
 	       "S1: an empty slab is given back, unless a thread has it");
+	if (slab_is_host(count))
+		check_guests(slab, bin);
 	if (!(count & SLAB_YOUNG) && free > objects / 2)
 		tally.sparse += PAGE_BYTES;
 }

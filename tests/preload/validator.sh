@@ -5,4 +5,4 @@
 
 export PRELOAD=${top_builddir:?}/tests/preload/.libs/libtlsf-preload-validated.so
 exec bash "${top_srcdir:?}/tests/preload/cases.sh" \
-	'match_a_model|^soak_of_(4|64|a|large)|validator|crowded|backlog_is'
+	'match_a_model|^soak_of_(4|64|a|large)|validator|crowded|backlog_is|a_host'
