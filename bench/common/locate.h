@@ -12,7 +12,7 @@
 /* A file of libdir, such as locate_library("preload", "libtlsf-preload.so"). */
 char *locate_library(const char *source_folder, const char *name);
 
-/* A file of pkglibdir, such as locate_module("bench/compare", "witness.so"). */
+/* A file of pkglibdir, such as locate_module("bench/common", "witness.so"). */
 char *locate_module(const char *source_folder, const char *name);
 
 #endif

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "../common/alloc.h"
-#include "environment.h"
+#include "../common/environment.h"
+#include "../common/text.h"
 #include "progress.h"
-#include "text.h"
 
 #define SEPARATORS ",: "
 

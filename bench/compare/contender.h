@@ -3,10 +3,10 @@
 #ifndef COMPARE_CONTENDER_H
 #define COMPARE_CONTENDER_H
 
+#include "../common/list.h"
+#include "../common/testimony.h"
 #include "histogram.h"
-#include "list.h"
 #include "run.h"
-#include "testimony.h"
 #include "threads.h"
 
 /* In order of their weight in the closing sentence. */

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "../common/alloc.h"
+#include "../common/environment.h"
 #include "../common/locate.h"
 #include "../common/scratch.h"
-#include "environment.h"
 
 const char *const call_names[CALL_COUNT] = {
 	[CALL_MALLOC] = "malloc",   [CALL_CALLOC] = "calloc",

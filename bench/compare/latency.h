@@ -3,8 +3,8 @@
 #ifndef COMPARE_LATENCY_H
 #define COMPARE_LATENCY_H
 
+#include "../common/list.h"
 #include "histogram.h"
-#include "list.h"
 
 #define PERCENTILE_COUNT 4
 

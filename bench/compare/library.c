@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "../common/alloc.h"
+#include "../common/environment.h"
 #include "../common/locate.h"
-#include "environment.h"
+#include "../common/testimony.h"
 #include "progress.h"
 #include "run.h"
-#include "testimony.h"
 
 static const struct peer {
 	const char *name;

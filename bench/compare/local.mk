@@ -10,17 +10,13 @@ dist_man_MANS += man/tlsf-compare.1
 # All but main(), for the tests to link too.
 noinst_LTLIBRARIES += bench/compare/libcompare.la
 bench_compare_libcompare_la_SOURCES = \
-	bench/compare/clock.h \
 	bench/compare/comparison.h \
 	bench/compare/contender.c bench/compare/contender.h \
-	bench/compare/descendants.c bench/compare/descendants.h \
-	bench/compare/environment.c bench/compare/environment.h \
 	bench/compare/histogram.h \
 	bench/compare/input.c bench/compare/input.h \
 	bench/compare/json.c \
 	bench/compare/latency.c bench/compare/latency.h \
 	bench/compare/library.c bench/compare/library.h \
-	bench/compare/list.c bench/compare/list.h \
 	bench/compare/measure.c \
 	bench/compare/options.c \
 	bench/compare/plot.c \
@@ -28,18 +24,13 @@ bench_compare_libcompare_la_SOURCES = \
 	bench/compare/reserve.c bench/compare/reserve.h \
 	bench/compare/run.c bench/compare/run.h \
 	bench/compare/statistics.c bench/compare/statistics.h \
-	bench/compare/supervisor.c bench/compare/supervisor.h \
 	bench/compare/table.c \
-	bench/compare/testimony.c bench/compare/testimony.h \
-	bench/compare/text.c bench/compare/text.h \
 	bench/compare/threads.c bench/compare/threads.h \
 	bench/compare/verdict.c bench/compare/verdict.h
 bench_compare_libcompare_la_LIBADD = bench/common/libcommon.la -lm
 
-# The probes, which are preloaded in front of a contender in untimed runs.
-pkglib_LTLIBRARIES += bench/compare/stopwatch.la bench/compare/witness.la
-COMPARE_PROBE_LDFLAGS = -module -avoid-version -shared -Wl,-z,now
-
+# The probe that is preloaded in front of a contender in untimed runs.
+pkglib_LTLIBRARIES += bench/compare/stopwatch.la
 bench_compare_stopwatch_la_SOURCES = \
 	bench/compare/changes.c \
 	bench/compare/next.c bench/compare/next.h \
@@ -50,13 +41,5 @@ bench_compare_stopwatch_la_SOURCES = \
 # Otherwise clang binds one operator to another, past the program's own.
 bench_compare_stopwatch_la_CFLAGS = $(AM_CFLAGS) -fexceptions -fno-builtin \
 	-fsemantic-interposition
-bench_compare_stopwatch_la_LDFLAGS = $(COMPARE_PROBE_LDFLAGS)
+bench_compare_stopwatch_la_LDFLAGS = $(PROBE_LDFLAGS)
 bench_compare_stopwatch_la_LIBADD = -ldl -lpthread
-
-bench_compare_witness_la_SOURCES = \
-	bench/common/search.c bench/compare/witness.c bench/compare/witness.h
-# Renamed, so that it takes the place of no function in the command.
-bench_compare_witness_la_CPPFLAGS = $(AM_CPPFLAGS) \
-	-Dsearch_program=tlsf_witness_search_program
-bench_compare_witness_la_LDFLAGS = $(COMPARE_PROBE_LDFLAGS)
-bench_compare_witness_la_LIBADD = -ldl

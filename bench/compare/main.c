@@ -13,11 +13,11 @@
 #include "../common/alloc.h"
 #include "../common/obstacle.h"
 #include "../common/search.h"
+#include "../common/supervisor.h"
 #include "comparison.h"
 #include "input.h"
 #include "library.h"
 #include "progress.h"
-#include "supervisor.h"
 
 static const char *hint_for_missing(const char *name)
 {
@@ -97,7 +97,7 @@ int main(int argc, char **argv)
 		plot_check(options->plot);
 	drop_variables(&comparison);
 	input_capture();
-	supervisor_start();
+	supervisor_start_worker();
 
 	measure(&comparison);
 	if (options->json)

@@ -17,10 +17,10 @@
 #include <unistd.h>
 
 #include "../common/alloc.h"
+#include "../common/clock.h"
+#include "../common/environment.h"
 #include "../common/scratch.h"
-#include "clock.h"
 #include "comparison.h"
-#include "environment.h"
 #include "latency.h"
 #include "progress.h"
 #include "statistics.h"

@@ -16,10 +16,10 @@
 #include "../common/alloc.h"
 #include "../common/scratch.h"
 #include "../common/search.h"
+#include "../common/text.h"
 #include "comparison.h"
 #include "latency.h"
 #include "progress.h"
-#include "text.h"
 
 /* A placeholder is the mark, the label's number, and padding. */
 #define MARK "zQ"

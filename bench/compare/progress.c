@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "clock.h"
-#include "text.h"
+#include "../common/clock.h"
+#include "../common/text.h"
 
 /* Drawing keeps the terminal busy while the next run is timed. */
 #define REDRAW_SECONDS 0.2

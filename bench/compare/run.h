@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "descendants.h"
-#include "list.h"
+#include "../common/descendants.h"
+#include "../common/list.h"
 
 struct memory_point {
 	double seconds;

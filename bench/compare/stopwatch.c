@@ -7,7 +7,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "clock.h"
+#include "../common/clock.h"
 #include "realtime.h"
 
 /* A call and return of our own would be timed with the allocator's. */

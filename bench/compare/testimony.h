@@ -1,28 +1,3 @@
 /* SPDX-License-Identifier: MIT */
-/* What the witness module saw during one run. */
-#ifndef COMPARE_TESTIMONY_H
-#define COMPARE_TESTIMONY_H
-
-#include "list.h"
-
-struct testimony {
-	/* File names of the programs whose malloc was the expected one. */
-	struct list served;
-	/* For each of the others, its path and the cause. */
-	struct list missed;
-	/* The library that served them, as the loader named it. */
-	char *provider;
-};
-
-/* Adds the witness to @environment. Returns its log, for testimony_read(). */
-char *testimony_summon(struct list *environment);
-
-/*
- * Reads and frees @log. @library is the expected allocator: a path, a file name
- * for the loader to find, or NULL for glibc.
- */
-struct testimony testimony_read(char *log, const char *library);
-
-void testimony_clear(struct testimony *testimony);
-
-#endif
+/* The old name, which bench/trace/record.c still includes. */
+#include "../common/testimony.h"

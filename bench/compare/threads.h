@@ -3,8 +3,8 @@
 #ifndef COMPARE_THREADS_H
 #define COMPARE_THREADS_H
 
+#include "../common/text.h"
 #include "histogram.h"
-#include "text.h"
 
 struct thread_group {
 	struct thread_record sum;

@@ -3,9 +3,9 @@
 #ifndef COMPARE_VERDICT_H
 #define COMPARE_VERDICT_H
 
+#include "../common/text.h"
 #include "comparison.h"
 #include "statistics.h"
-#include "text.h"
 
 struct metric_style {
 	const char *title;

@@ -10,11 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../common/alloc.h"
-#include "../common/locate.h"
-#include "../common/obstacle.h"
-#include "../common/scratch.h"
+#include "alloc.h"
 #include "environment.h"
+#include "locate.h"
+#include "obstacle.h"
+#include "scratch.h"
 #include "text.h"
 #include "witness.h"
 
@@ -42,7 +42,7 @@ struct hearing {
 
 char *testimony_summon(struct list *environment)
 {
-	char *witness = locate_module("bench/compare", "witness.so");
+	char *witness = locate_module("bench/common", "witness.so");
 	char *log = scratch_file();
 
 	environment_preload(environment, witness);

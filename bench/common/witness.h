@@ -3,8 +3,8 @@
  * The log that the witness module appends to. A record is three strings, each
  * ending in a NUL: an event letter and a process id, a program, and a library.
  */
-#ifndef COMPARE_WITNESS_H
-#define COMPARE_WITNESS_H
+#ifndef COMMON_WITNESS_H
+#define COMMON_WITNESS_H
 
 #define WITNESS_VARIABLE "TLSF_COMPARE_WITNESS"
 

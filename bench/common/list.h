@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A list of strings that owns its items. All zeros is the empty list. */
-#ifndef COMPARE_LIST_H
-#define COMPARE_LIST_H
+#ifndef COMMON_LIST_H
+#define COMMON_LIST_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../common/alloc.h"
-#include "../common/scratch.h"
+#include "alloc.h"
+#include "scratch.h"
 
 static char **find_variable(const struct list *environment, const char *setting)
 {

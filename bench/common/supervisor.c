@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Takes the signals that would end a tool, and adopts orphans. */
 #include "supervisor.h"
 
 #include <err.h>
@@ -9,28 +10,37 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../common/scratch.h"
 #include "clock.h"
-#include "progress.h"
+#include "descendants.h"
+#include "scratch.h"
 
 #define LONGEST_SLEEP_SECONDS 3600
 
 static sigset_t awaited_signals, original_mask;
 
-static void block_signals(void)
+static void await_unless_ignored(int signal_number)
 {
-	static const int unless_ignored[] = { SIGHUP, SIGINT, SIGPIPE,
-					      SIGQUIT };
 	struct sigaction action;
 
+	if (!sigaction(signal_number, NULL, &action) &&
+	    action.sa_handler != SIG_IGN)
+		sigaddset(&awaited_signals, signal_number);
+}
+
+static void block_signals(bool for_worker)
+{
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&awaited_signals);
 	sigaddset(&awaited_signals, SIGCHLD);
-	sigaddset(&awaited_signals, SIGTERM);
-	for (size_t i = 0; i < sizeof(unless_ignored) / sizeof(int); i++)
-		if (!sigaction(unless_ignored[i], NULL, &action) &&
-		    action.sa_handler != SIG_IGN)
-			sigaddset(&awaited_signals, unless_ignored[i]);
+	await_unless_ignored(SIGHUP);
+	await_unless_ignored(SIGINT);
+	await_unless_ignored(SIGQUIT);
+	await_unless_ignored(SIGTERM);
+	if (for_worker) {
+		await_unless_ignored(SIGPIPE);
+		/* This is how it learns that the first process was killed. */
+		sigaddset(&awaited_signals, SIGTERM);
+	}
 	sigprocmask(SIG_BLOCK, &awaited_signals, &original_mask);
 }
 
@@ -64,35 +74,49 @@ static _Noreturn void follow(pid_t worker)
 
 void supervisor_start(void)
 {
+	block_signals(false);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static void leave_nothing_running(void)
+{
+	struct usage unused = { 0 };
+
+	descendants_kill(&unused);
+}
+
+void supervisor_start_worker(void)
+{
 	pid_t worker;
 
-	block_signals();
+	block_signals(true);
 	worker = fork();
 	if (worker < 0)
 		err(EXIT_FAILURE, "fork");
 	if (worker)
 		follow(worker);
 	if (prctl(PR_SET_PDEATHSIG, SIGTERM) ||
-	    prctl(PR_SET_CHILD_SUBREAPER, 1))
-		err(EXIT_FAILURE, "prctl");
+	    prctl(PR_SET_CHILD_SUBREAPER, 1) || atexit(leave_nothing_running))
+		err(EXIT_FAILURE, "cannot supervise");
 }
 
-int supervisor_wait(double seconds)
+struct interrupt supervisor_wait(double seconds)
 {
 	double bounded = fmin(fmax(seconds, 0), LONGEST_SLEEP_SECONDS);
 	struct timespec timeout = {
 		.tv_sec = (time_t)bounded,
 		.tv_nsec = (long)(fmod(bounded, 1) * NS_PER_SECOND),
 	};
-	int signal_number = sigtimedwait(&awaited_signals, NULL, &timeout);
+	siginfo_t info;
+	int signal_number = sigtimedwait(&awaited_signals, &info, &timeout);
 
-	return signal_number < 0 || signal_number == SIGCHLD ? 0 :
-							       signal_number;
+	if (signal_number < 0 || signal_number == SIGCHLD)
+		return (struct interrupt){ 0, false };
+	return (struct interrupt){ signal_number, info.si_code == SI_KERNEL };
 }
 
 void supervisor_give_up(int signal_number)
 {
-	progress_clear();
 	scratch_remove();
 	die_of(signal_number);
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
+/* Finds our descendants in /proc, to measure, signal and reap them. */
 #include "descendants.h"
 
 #include <dirent.h>
 #include <err.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../common/alloc.h"
+#include "alloc.h"
 
 #define DYING_TIME_US 500
 
@@ -20,35 +22,40 @@ struct process {
 	pid_t parent;
 };
 
-static void usage_add(struct usage *total, const struct rusage *used)
+static struct usage usage_from(const struct rusage *used)
 {
-	double peak_bytes = 1024 * (double)used->ru_maxrss;
+	const struct timeval *user = &used->ru_utime, *kernel = &used->ru_stime;
 
-	total->cpu_seconds +=
-		(double)(used->ru_utime.tv_sec + used->ru_stime.tv_sec) +
-		(double)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) / 1e6;
-	total->page_faults += (double)(used->ru_minflt + used->ru_majflt);
-	if (peak_bytes > total->peak_bytes)
-		total->peak_bytes = peak_bytes;
+	return (struct usage){
+		.cpu_seconds = (double)(user->tv_sec + kernel->tv_sec) +
+			       (double)(user->tv_usec + kernel->tv_usec) / 1e6,
+		.page_faults = (double)(used->ru_minflt + used->ru_majflt),
+		.peak_bytes = 1024 * (double)used->ru_maxrss,
+	};
 }
 
 struct usage usage_of_self(void)
 {
-	struct usage total = { 0 };
 	struct rusage used;
 
 	getrusage(RUSAGE_SELF, &used);
-	usage_add(&total, &used);
-	return total;
+	return usage_from(&used);
 }
 
-pid_t descendants_reap(int *status, struct usage *total)
+void usage_add(struct usage *total, const struct usage *part)
+{
+	total->cpu_seconds += part->cpu_seconds;
+	total->page_faults += part->page_faults;
+	total->peak_bytes = fmax(total->peak_bytes, part->peak_bytes);
+}
+
+pid_t descendants_reap(int *status, struct usage *usage)
 {
 	struct rusage used;
 	pid_t pid = wait4(-1, status, WNOHANG, &used);
 
 	if (pid > 0)
-		usage_add(total, &used);
+		*usage = usage_from(&used);
 	return pid;
 }
 
@@ -109,11 +116,14 @@ static bool kill_children(void)
 bool descendants_kill(struct usage *total)
 {
 	bool any_running = false;
+	struct usage used;
 	pid_t pid;
 
-	while ((pid = descendants_reap(NULL, total)) >= 0) {
-		if (pid)
+	while ((pid = descendants_reap(NULL, &used)) >= 0) {
+		if (pid) {
+			usage_add(total, &used);
 			continue;
+		}
 		any_running = true;
 		if (!kill_children())
 			break;
@@ -124,12 +134,12 @@ bool descendants_kill(struct usage *total)
 
 /* Moves the children of @parent among all[found..count) to the front. */
 static size_t gather_children(struct process *all, size_t found, size_t count,
-			      pid_t parent)
+			      pid_t parent, pid_t except)
 {
 	for (size_t i = found; i < count; i++) {
 		struct process process = all[i];
 
-		if (process.parent == parent) {
+		if (process.parent == parent && process.pid != except) {
 			all[i] = all[found];
 			all[found++] = process;
 		}
@@ -137,17 +147,46 @@ static size_t gather_children(struct process *all, size_t found, size_t count,
 	return found;
 }
 
-double descendants_resident_bytes(void)
+/* Parents come before their children. */
+static struct process *list_descendants(size_t *found, pid_t except)
 {
 	size_t count;
 	struct process *all = list_processes(&count);
-	size_t found = gather_children(all, 0, count, getpid());
-	double pages = 0;
 
-	for (size_t i = 0; i < found; i++) {
-		pages += (double)second_field(all[i].pid, "statm");
-		found = gather_children(all, found, count, all[i].pid);
+	*found = gather_children(all, 0, count, getpid(), except);
+	for (size_t i = 0; i < *found; i++)
+		*found =
+			gather_children(all, *found, count, all[i].pid, except);
+	return all;
+}
+
+void descendants_terminate(pid_t group)
+{
+	size_t count;
+	struct process *all = list_descendants(&count, 0);
+	bool group_is_told = false;
+
+	for (size_t i = 0; i < count; i++) {
+		if (getpgid(all[i].pid) != group)
+			kill(all[i].pid, SIGTERM);
+		else if (!group_is_told)
+			group_is_told = !kill(-group, SIGTERM);
 	}
 	free(all);
-	return pages * getpagesize();
+}
+
+struct census descendants_census(pid_t except)
+{
+	struct census census = { 0 };
+	struct process *all = list_descendants(&census.processes, except);
+
+	for (size_t i = 0; i < census.processes; i++) {
+		double bytes = (double)second_field(all[i].pid, "statm") *
+			       getpagesize();
+
+		census.resident_bytes += bytes;
+		census.largest_bytes = fmax(census.largest_bytes, bytes);
+	}
+	free(all);
+	return census;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../common/alloc.h"
+#include "alloc.h"
 
 void list_add(struct list *list, char *item)
 {

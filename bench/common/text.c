@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../common/alloc.h"
+#include "alloc.h"
 
 static struct label scale(double value, double step, const char *const *unit)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Figures and users' words, made fit to print. */
-#ifndef COMPARE_TEXT_H
-#define COMPARE_TEXT_H
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
 
 #include <stddef.h>
 

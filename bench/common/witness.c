@@ -21,7 +21,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "../common/search.h"
+#include "search.h"
 
 /* The largest argument list of execl(), which in practice is written out. */
 #define LISTED_ARGUMENTS_MAX 1024
