@@ -37,6 +37,17 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 AC_MSG_RESULT([$preload])
 AM_CONDITIONAL([PRELOAD], [test $preload = yes])
 
+# tlsf-trace answers for firmware by running the library as a 32-bit program.
+# On x86 that brings its own runtime, so it needs no 32-bit C library.
+AC_ARG_VAR([CC32], [C compiler for static 32-bit programs that run on the host])
+AS_CASE([$CC32/$host_cpu], [/x86_64|/i?86], [
+	CC32="$CC -m32"
+	PLAYER_RUNTIME='$(bare_runtime)'],
+	[/arm*], [CC32=$CC])
+AC_SUBST([PLAYER_RUNTIME])
+AC_SUBST([HAVE_PLAYER], [`test -n "$CC32" && echo 1 || echo 0`])
+AM_CONDITIONAL([PLAYER], [test -n "$CC32"])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

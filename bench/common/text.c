@@ -139,3 +139,26 @@ char *text_command(char *const *words)
 	free(line);
 	return printable;
 }
+
+void text_print_json(const char *text)
+{
+	if (!text) {
+		fputs("null", stdout);
+		return;
+	}
+	putchar('"');
+	while (*text) {
+		size_t size = text_character_size(text);
+
+		if (!size)
+			fputs("\\ufffd", stdout);
+		else if (*text == '"' || *text == '\\')
+			printf("\\%c", *text);
+		else if ((unsigned char)*text < ' ')
+			printf("\\u%04x", *text);
+		else
+			fwrite(text, size, 1, stdout);
+		text += size ? size : 1;
+	}
+	putchar('"');
+}

@@ -23,4 +23,7 @@ char *text_printable(const char *text);
 /* The words, printable and quoted as for a shell, from malloc(). */
 char *text_command(char *const *words);
 
+/* Prints @text as a JSON string, or null for NULL. */
+void text_print_json(const char *text);
+
 #endif

@@ -9,33 +9,10 @@
 #include "latency.h"
 #include "verdict.h"
 
-static void print_string(const char *text)
-{
-	if (!text) {
-		fputs("null", stdout);
-		return;
-	}
-	putchar('"');
-	while (*text) {
-		size_t size = text_character_size(text);
-
-		if (!size)
-			fputs("\\ufffd", stdout);
-		else if (*text == '"' || *text == '\\')
-			printf("\\%c", *text);
-		else if ((unsigned char)*text < ' ')
-			printf("\\u%04x", *text);
-		else
-			fwrite(text, size, 1, stdout);
-		text += size ? size : 1;
-	}
-	putchar('"');
-}
-
 static void print_text(const char *key, const char *text)
 {
 	printf("\"%s\": ", key);
-	print_string(text);
+	text_print_json(text);
 	fputs(", ", stdout);
 }
 
@@ -45,7 +22,7 @@ static void print_texts(const char *key, char *const *items)
 	printf("\"%s\": [", key);
 	for (size_t i = 0; items && items[i]; i++) {
 		fputs(i ? ", " : "", stdout);
-		print_string(items[i]);
+		text_print_json(items[i]);
 	}
 	fputs("], ", stdout);
 }

@@ -9,7 +9,6 @@
 
 struct resident {
 	uint64_t address;
-	uint64_t size;
 	uint64_t generation; /* How often its pool had been made. */
 	uint32_t pool;	     /* From 1; 0 marks a vacant entry. */
 	uint32_t slot;

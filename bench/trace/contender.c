@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Loads each TLSF, and finds out which interface it has. */
 #include "contender.h"
 
 #include <dlfcn.h>
@@ -54,6 +55,7 @@ static void bind_libtlsf(struct contender *contender, void *library,
 	call->set_failure_hook =
 		need(library, path, "tlsf_pool_set_failure_hook");
 	call->stats = need(library, path, "tlsf_pool_stats");
+	call->largest = need(library, path, "tlsf_pool_largest");
 	call->create = need(library, path, "tlsf_pool_create");
 	call->destroy = need(library, path, "destroy_memory_pool");
 	contender->interface = INTERFACE_LIBTLSF;

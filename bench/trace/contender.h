@@ -6,39 +6,14 @@
 #ifndef TRACE_CONTENDER_H
 #define TRACE_CONTENDER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <tlsf.h>
+#include "play.h"
 
 enum interface {
 	INTERFACE_LIBTLSF,
 	INTERFACE_MASMANO, /* The classic calls alone. */
 	INTERFACE_CONTE,
-	INTERFACE_IDLE /* Calls that do nothing, to time the replay loop. */
-};
-
-/* Masmano's interface has the first group. */
-struct libtlsf_calls {
-	typeof(&init_memory_pool) init;
-	typeof(&add_new_area) add_area;
-	typeof(&malloc_ex) malloc;
-	typeof(&calloc_ex) calloc;
-	typeof(&realloc_ex) realloc;
-	typeof(&free_ex) free;
-
-	typeof(&memalign_ex) memalign;
-	typeof(&realloc_aligned_ex) realloc_aligned;
-	typeof(&tlsf_pool_free_deferred) free_deferred;
-	typeof(&tlsf_pool_reclaim) reclaim;
-	typeof(&tlsf_malloc) default_malloc;
-	typeof(&tlsf_calloc) default_calloc;
-	typeof(&tlsf_realloc) default_realloc;
-	typeof(&tlsf_free) default_free;
-	typeof(&tlsf_pool_set_default) set_default;
-	typeof(&tlsf_pool_set_failure_hook) set_failure_hook;
-	typeof(&tlsf_pool_stats) stats;
-	typeof(&tlsf_pool_create) create;
-	typeof(&destroy_memory_pool) destroy;
+	INTERFACE_TARGET, /* Ours for 32 bits, in a program: see target.h. */
+	INTERFACE_IDLE	  /* Calls that do nothing, to time the replay loop. */
 };
 
 struct conte_calls {
@@ -58,6 +33,8 @@ struct contender {
 	size_t most_pool;
 	struct libtlsf_calls call;
 	struct conte_calls conte;
+	char *program;	    /* These two are for a target. */
+	unsigned int align; /* Of its blocks. */
 };
 
 struct contenders {

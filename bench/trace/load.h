@@ -3,14 +3,22 @@
 #ifndef TRACE_LOAD_H
 #define TRACE_LOAD_H
 
-#include "reader.h"
+#include "../common/list.h"
+#include "pools.h"
+
+#define UNSEEN_POOL_ADVICE \
+	"the program has its own copy of libtlsf, from libtlsf.a or CMake's tlsf::tlsf; to record it, link libtlsf.so (tlsf::shared)"
 
 void load_trace(struct trace *trace, const char *path);
 void unload_trace(struct trace *trace);
 void load_pools(const struct trace *trace, const struct process *process,
 		struct pools *pools);
 
+/* Prints a warning, and keeps it for --json. */
+void warning_add(struct list *warnings, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
 /* Warns if the recording lost anything, or if its command did not succeed. */
-void warn_of_gaps(const struct gaps *gaps);
+void warn_of_gaps(struct list *warnings, const struct gaps *gaps);
 
 #endif

@@ -6,9 +6,11 @@
  * A script frees or resizes only slots that hold a block, whatever the file
  * says: a record about an unknown block is counted as a stray.
  */
-#include "addresses.h"
+#include "pools.h"
+
+#include <string.h>
+
 #include "array.h"
-#include "reader.h"
 
 struct tracker {
 	struct pools *pools;
@@ -121,10 +123,27 @@ static bool evict(struct tracker *tracker, const struct record *record,
 	return true;
 }
 
+static struct tenant *tenant_of(const struct tracker *tracker,
+				const struct resident *block)
+{
+	return &pool_of(tracker, block->pool)->ledger.tenants[block->slot];
+}
+
+static struct origin origin_of(const struct tracker *tracker,
+			       const struct record *record)
+{
+	return (struct origin){ record->field[FIELD_CALLER],
+				record->field[FIELD_TASK],
+				tracker->pools->module_count };
+}
+
+/* An odd name is no address: the block stays where it was. */
 static void lodge(struct tracker *tracker, const struct record *record,
 		  struct resident *block)
 {
 	block->address = record->field[FIELD_NEW];
+	if (!(block->address & 1))
+		tenant_of(tracker, block)->address = block->address;
 	have_memory(tracker, addresses_put(blocks_for(tracker, record), block));
 }
 
@@ -133,11 +152,15 @@ static void settle(struct tracker *tracker, const struct record *record,
 		   struct resident *block)
 {
 	struct pool *pool = pool_of(tracker, block->pool);
+	struct tenant *tenant = tenant_of(tracker, block);
 	struct ledger *ledger = &pool->ledger;
 
-	ledger->bytes -= block->size;
-	block->size = record->field[FIELD_SIZE];
-	if (__builtin_add_overflow(ledger->bytes, block->size, &ledger->bytes))
+	ledger->bytes -= tenant->size;
+	*tenant = (struct tenant){ .address = record->field[FIELD_NEW],
+				   .size = record->field[FIELD_SIZE],
+				   .origin = origin_of(tracker, record),
+				   .losses = tracker->pools->losses };
+	if (__builtin_add_overflow(ledger->bytes, tenant->size, &ledger->bytes))
 		tracker->error = TRACE_DAMAGED;
 	if (ledger->bytes >= pool->script.peak_bytes) {
 		pool->script.peak_bytes = ledger->bytes;
@@ -145,6 +168,24 @@ static void settle(struct tracker *tracker, const struct record *record,
 	}
 	add_call(tracker, pool, record, block->slot);
 	lodge(tracker, record, block);
+}
+
+static bool add_slot(struct pool *pool)
+{
+	struct ledger *ledger = &pool->ledger;
+	size_t slots = pool->script.slots;
+	void *array = array_extend(ledger->spare_slots, slots,
+				   sizeof(*ledger->spare_slots));
+
+	if (!array)
+		return false;
+	ledger->spare_slots = array;
+	array = array_extend(ledger->tenants, slots, sizeof(*ledger->tenants));
+	if (!array)
+		return false;
+	ledger->tenants = array;
+	pool->script.slots++;
+	return true;
 }
 
 static void track_allocation(struct tracker *tracker,
@@ -161,16 +202,10 @@ static void track_allocation(struct tracker *tracker,
 
 	if (!have_memory(tracker, ++ledger->blocks < UINT32_MAX))
 		return;
-	if (ledger->blocks > pool->script.slots) {
-		uint32_t *spare =
-			array_extend(ledger->spare_slots, pool->script.slots,
-				     sizeof(*spare));
-
-		if (!have_memory(tracker, spare))
-			return;
-		ledger->spare_slots = spare;
-		pool->script.slots++;
-	}
+	if (ledger->blocks > pool->script.slots &&
+	    !have_memory(tracker, add_slot(pool)))
+		return;
+	tenant_of(tracker, &block)->size = 0;
 	settle(tracker, record, &block);
 }
 
@@ -180,7 +215,8 @@ static void track_free(struct tracker *tracker, const struct record *record,
 	struct pool *pool = pool_of(tracker, block->pool);
 	struct ledger *ledger = &pool->ledger;
 
-	ledger->bytes -= block->size;
+	ledger->bytes -= tenant_of(tracker, block)->size;
+	tenant_of(tracker, block)->address = 0;
 	ledger->blocks--;
 	ledger->spare_slots[ledger->spares++] = block->slot;
 	add_call(tracker, pool, record, block->slot);
@@ -200,11 +236,32 @@ static void track_stray(struct tracker *tracker, struct record *record,
 	track_allocation(tracker, record, number);
 }
 
+/* An address that is handed out again was freed, even if no record says so. */
+static void track_unseen_free(struct tracker *tracker,
+			      const struct record *record, uint32_t number)
+{
+	struct record missing = {
+		.kind = RECORD_FREE,
+		.field = { record->field[FIELD_POOL],
+			   record->field[FIELD_NEW] },
+	};
+	struct resident block;
+
+	if (record->field[FIELD_NEW] == record->field[FIELD_OLD] ||
+	    record->kind == RECORD_RENAME ||
+	    !evict(tracker, &missing, number, &block))
+		return;
+	pool_of(tracker, number)->unseen_frees++;
+	track_free(tracker, &missing, &block);
+}
+
 static void track_block(struct tracker *tracker, struct record *record,
 			uint32_t number)
 {
 	struct resident block;
 
+	if (record->field[FIELD_NEW])
+		track_unseen_free(tracker, record, number);
 	if (!record->field[FIELD_OLD])
 		track_allocation(tracker, record, number);
 	else if (!evict(tracker, record, number, &block))
@@ -217,7 +274,18 @@ static void track_block(struct tracker *tracker, struct record *record,
 		track_free(tracker, record, &block);
 }
 
-static void track(struct tracker *tracker, struct record *record)
+static void empty_pool(struct pool *pool)
+{
+	struct ledger *ledger = &pool->ledger;
+
+	for (uint32_t i = 0; i < ledger->blocks + ledger->spares; i++)
+		ledger->tenants[i].address = 0;
+	ledger->bytes = 0;
+	ledger->blocks = 0;
+	ledger->spares = 0;
+}
+
+static void track_in_pool(struct tracker *tracker, struct record *record)
 {
 	uint32_t number = find_pool(tracker, record);
 	uint64_t size = record->field[FIELD_SIZE];
@@ -228,9 +296,7 @@ static void track(struct tracker *tracker, struct record *record)
 	pool = pool_of(tracker, number);
 	switch (record->kind) {
 	case RECORD_POOL:
-		pool->ledger =
-			(struct ledger){ .spare_slots =
-						 pool->ledger.spare_slots };
+		empty_pool(pool);
 		pool->made_with = size;
 		pool->times_made++;
 		if (pool->script.count)
@@ -238,9 +304,13 @@ static void track(struct tracker *tracker, struct record *record)
 		break;
 	case RECORD_REFUSED:
 		pool->used |= !tracker->inheriting;
-		pool->refused++;
-		if (size > pool->largest_refused)
-			pool->largest_refused = size;
+		have_memory(tracker, refusal_note(pool, record,
+						  origin_of(tracker, record)));
+		break;
+	case RECORD_UNSEEN_POOL:
+		pool->used |= !tracker->inheriting;
+		pool->unseen = true;
+		pool->made_with = size;
 		break;
 	case RECORD_HOOK:
 	case RECORD_RECLAIM:
@@ -251,19 +321,83 @@ static void track(struct tracker *tracker, struct record *record)
 	}
 }
 
+static bool add_module(struct pools *pools, const struct record *record,
+		       struct text path)
+{
+	struct module *modules = array_extend(
+		pools->modules, pools->module_count, sizeof(*modules));
+
+	if (!modules)
+		return false;
+	pools->modules = modules;
+	modules[pools->module_count] = (struct module){
+		.start = record->field[MODULE_START],
+		.end = record->field[MODULE_END],
+		.offset = record->field[MODULE_OFFSET],
+		.modified = record->field[MODULE_MODIFIED],
+		.path = strndup(path.bytes, path.length),
+	};
+	return modules[pools->module_count++].path;
+}
+
+/* A task's last name is the one that counts. */
+static bool name_task(struct pools *pools, uint64_t task, struct text name)
+{
+	const struct resident *known = addresses_find(&pools->tasks, task);
+	struct resident entry = { task, .pool = pools->tasks.count + 1 };
+
+	if (!known) {
+		void *names = array_extend(pools->task_names, entry.pool - 1,
+					   sizeof(*pools->task_names));
+
+		if (!names)
+			return false;
+		pools->task_names = names;
+		if (!addresses_put(&pools->tasks, &entry))
+			return false;
+		known = &entry;
+	}
+	name_copy(pools->task_names[known->pool - 1], name);
+	return true;
+}
+
+const char *pools_task_name(const struct pools *pools, uint64_t task)
+{
+	const struct resident *known = addresses_find(&pools->tasks, task);
+
+	return known ? pools->task_names[known->pool - 1] : NULL;
+}
+
+static void track(struct tracker *tracker, struct cursor *cursor)
+{
+	struct pools *pools = tracker->pools;
+	struct record record;
+	struct text text = get_record(cursor, &record);
+
+	if (record.kind == RECORD_MODULE)
+		have_memory(tracker, add_module(pools, &record, text));
+	else if (record.kind == RECORD_TASK)
+		have_memory(tracker,
+			    name_task(pools, record.field[FIELD_TASK], text));
+	else if (record.kind == RECORD_LOSS)
+		pools->losses++;
+	else
+		track_in_pool(tracker, &record);
+}
+
 static void track_process(struct tracker *tracker, const struct trace *trace,
 			  const struct process *process, uint64_t records)
 {
-	struct record record;
-
 	for (size_t i = 0; i < process->span_count; i++) {
-		struct span span = process->spans[i];
+		struct cursor cursor = { .data = trace->data,
+					 .offset = process->spans[i].start,
+					 .end = process->spans[i].end,
+					 .version = trace->version };
 
-		for (; records && span.start < span.end; records--) {
+		for (; records && cursor.offset < cursor.end; records--) {
 			if (tracker->error)
 				return;
-			trace_decode(trace, &span.start, span.end, &record);
-			track(tracker, &record);
+			track(tracker, &cursor);
 		}
 	}
 }
@@ -310,7 +444,15 @@ void pools_release(struct pools *pools)
 	for (size_t i = 0; i < pools->count; i++) {
 		free(pools->pool[i].script.calls);
 		free(pools->pool[i].ledger.spare_slots);
+		free(pools->pool[i].ledger.tenants);
+		free(pools->pool[i].refusals);
+		free(pools->pool[i].refused_at);
 	}
+	for (size_t i = 0; i < pools->module_count; i++)
+		free(pools->modules[i].path);
+	free(pools->modules);
+	free(pools->tasks.entries);
+	free(pools->task_names);
 	free(pools->pool);
 	*pools = (struct pools){ 0 };
 }

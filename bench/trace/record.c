@@ -8,18 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "../common/alloc.h"
+#include "../common/environment.h"
+#include "../common/launch.h"
 #include "../common/locate.h"
 #include "../common/obstacle.h"
 #include "../common/scratch.h"
 #include "../common/search.h"
-#include "../compare/environment.h"
-#include "../compare/testimony.h"
+#include "../common/supervisor.h"
+#include "../common/testimony.h"
 #include "commands.h"
+#include "json.h"
 #include "load.h"
 #include "writer.h"
 
@@ -34,10 +36,9 @@ struct session {
 	struct list environment;
 	char *recorder;
 	char *witness_log;
-	sigset_t signals;
-	pid_t command; /* 0 once it has ended. */
+	struct child command;
+	struct list warnings;
 	struct gaps gaps;
-	bool interrupted;
 	bool overwritten;
 };
 
@@ -76,7 +77,7 @@ static struct ring *create_ring(struct list *environment)
 	return ring;
 }
 
-/* tlsf-compare's witness tells of programs that escape the recorder. */
+/* The witness tells of programs that escape the recorder. */
 static void prepare(struct session *session)
 {
 	session->environment = environment_inherit();
@@ -93,47 +94,34 @@ static void find_gaps(struct session *session)
 		testimony_read(session->witness_log, session->recorder);
 
 	for (size_t i = 0; i < testimony.missed.count; i++)
-		warnx("malloc calls not recorded: %s",
-		      testimony.missed.items[i]);
+		warning_add(&session->warnings, "malloc calls not recorded: %s",
+			    testimony.missed.items[i]);
 	if (session->ring->misses_new)
-		warnx("C++ new and delete not recorded: a program has an allocator that serves them without malloc");
+		warning_add(
+			&session->warnings,
+			"C++ new and delete not recorded: a program has an allocator that serves them without malloc");
+	if (session->writer.unseen_pools)
+		warning_add(&session->warnings, "pool calls not recorded: %s",
+			    UNSEEN_POOL_ADVICE);
 	session->gaps.missed_programs =
 		testimony.missed.count + session->ring->misses_new;
 	session->gaps.lost_calls = session->ring->lost;
 	testimony_clear(&testimony);
 }
 
-static bool is_ignored(int number)
-{
-	struct sigaction action;
-
-	return !sigaction(number, NULL, &action) &&
-	       action.sa_handler == SIG_IGN;
-}
-
-/* The signals that would end us are taken in follow(), and passed on. */
 static void start(struct session *session, char **command)
 {
-	static const int taken[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-	sigset_t original;
+	struct launch launch = { .path = command[0],
+				 .argv = command,
+				 .environment = session->environment.items };
+	int error;
 
-	sigemptyset(&session->signals);
-	for (size_t i = 0; i < sizeof(taken) / sizeof(*taken); i++)
-		if (!is_ignored(taken[i]))
-			sigaddset(&session->signals, taken[i]);
-	sigprocmask(SIG_BLOCK, &session->signals, &original);
-	signal(SIGCHLD, SIG_DFL);
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	session->command = fork();
-	if (session->command < 0) {
+	supervisor_start();
+	error = launch_start(&session->command, &launch);
+	if (error) {
 		writer_discard(&session->writer);
-		err(EXIT_NOT_RECORDED, "cannot start %s", command[0]);
-	}
-	if (!session->command) {
-		sigprocmask(SIG_SETMASK, &original, NULL);
-		execvpe(command[0], command, session->environment.items);
-		warn("cannot run %s", command[0]);
-		_exit(EXIT_CANNOT_RUN);
+		errx(EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
+		     launch_strerror(&launch, error));
 	}
 	/* A failed write is reported once the command has ended. */
 	signal(SIGPIPE, SIG_IGN);
@@ -150,7 +138,7 @@ static uint32_t drain(struct session *session)
 	for (uint32_t i = first; i != written && !session->overwritten; i++) {
 		struct ring_entry entry = ring->entries[i % RING_ENTRIES];
 
-		if (entry.record.kind < RECORD_KINDS)
+		if (!entry.process || entry.record.kind < RECORD_KINDS)
 			writer_add(&session->writer, &entry);
 		else
 			session->overwritten = true;
@@ -159,51 +147,29 @@ static uint32_t drain(struct session *session)
 	return written - first;
 }
 
-/* Returns whether any descendant is still running. */
-static bool reap(struct session *session)
-{
-	int status;
-	pid_t pid;
-
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		if (pid == session->command) {
-			session->gaps.wait_status = status;
-			session->command = 0;
-		}
-	}
-	return !pid;
-}
-
-static void await_signal(struct session *session, long nanoseconds)
-{
-	struct timespec timeout = { .tv_nsec = nanoseconds };
-	siginfo_t info;
-
-	if (sigtimedwait(&session->signals, &info, &timeout) < 0)
-		return;
-	session->interrupted = true;
-	/* What the terminal sends has reached the command already. */
-	if (session->command && info.si_code != SI_KERNEL)
-		kill(session->command, info.si_signo);
-}
-
 /* Until every descendant has ended, or the command has and we were told to. */
 static void follow(struct session *session)
 {
 	const unsigned int notice_after = 1000;
+	struct child *command = &session->command;
 	unsigned int rounds_without_command = 0;
+	bool interrupted = false;
 
-	while (reap(session) && (session->command || !session->interrupted)) {
+	while (launch_reap(command, NULL) &&
+	       !(command->has_ended && interrupted)) {
 		bool busy = drain(session) > RING_ENTRIES / 2;
 
-		await_signal(session, busy ? 0 : 500000);
-		if (!session->command &&
+		interrupted |= launch_relay(command, busy ? 0 : 500e-6);
+		if (command->has_ended &&
 		    ++rounds_without_command == notice_after)
 			warnx("the command has ended; still recording its background processes (Ctrl-C stops)");
 	}
 	drain(session);
-	if (reap(session))
-		warnx("background processes are still running; their later calls are not recorded");
+	if (launch_reap(command, NULL))
+		warning_add(
+			&session->warnings,
+			"background processes are still running; their later calls are not recorded");
+	session->gaps.wait_status = command->status;
 	pthread_mutex_unlock(&session->ring->listening);
 }
 
@@ -212,12 +178,29 @@ static const char *objection(const struct session *session, bool obstructed)
 {
 	if (session->overwritten)
 		return "overwrote the recorder's memory";
-	if (obstructed && !session->writer.records)
+	if (obstructed && !session->writer.encoder.records)
 		return "could not be recorded";
 	return session->ring->attached ? NULL : "did not load the recorder";
 }
 
-int command_record(const char *output, char **command)
+static int exit_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) :
+					  WEXITSTATUS(wait_status);
+}
+
+static void print_json(const struct session *session, const char *output)
+{
+	json_open(NULL, '{');
+	json_text("trace", output);
+	json_number("calls", session->writer.calls);
+	json_number("processes", session->writer.processes);
+	json_number("status", exit_status(session->gaps.wait_status));
+	json_texts("warnings", &session->warnings);
+	json_close('}');
+}
+
+int command_record(const char *output, char **command, bool json)
 {
 	struct session session = { 0 };
 	const char *problem;
@@ -234,8 +217,9 @@ int command_record(const char *output, char **command)
 	/* It may yet start other programs, or call libtlsf.so. */
 	obstacle = preload_obstacle(path);
 	if (obstacle)
-		warnx("%s %s: its malloc calls cannot be recorded", command[0],
-		      obstacle);
+		warning_add(&session.warnings,
+			    "%s %s: its malloc calls cannot be recorded",
+			    command[0], obstacle);
 	start(&session, command);
 	follow(&session);
 	find_gaps(&session);
@@ -254,8 +238,9 @@ int command_record(const char *output, char **command)
 	warnx("wrote %s: %" PRIu64 " calls by %" PRIu32 " %s", output,
 	      session.writer.calls, session.writer.processes,
 	      session.writer.processes == 1 ? "process" : "processes");
-	warn_of_gaps(&session.gaps);
-	if (WIFSIGNALED(session.gaps.wait_status))
-		return 128 + WTERMSIG(session.gaps.wait_status);
-	return WEXITSTATUS(session.gaps.wait_status);
+	warn_of_gaps(&session.warnings, &session.gaps);
+	if (json)
+		print_json(&session, output);
+	list_clear(&session.warnings);
+	return exit_status(session.gaps.wait_status);
 }

@@ -20,8 +20,7 @@
 #include <time.h>
 
 #include "../common/alloc.h"
-
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+#include "target.h"
 
 struct player {
 	const struct contender *contender;
@@ -85,9 +84,6 @@ static ALWAYS_INLINE void *play_memalign(const struct player *player,
 {
 	size_t align = (size_t)1 << call->shift, size = call->size;
 
-	if (interface == INTERFACE_LIBTLSF)
-		return player->contender->call.memalign(align, size,
-							player->pool);
 	if (interface == INTERFACE_CONTE)
 		return player->contender->conte.memalign(player->pool, align,
 							 size);
@@ -98,15 +94,9 @@ static ALWAYS_INLINE void *play_memalign(const struct player *player,
 
 static void note_peak(const struct player *player)
 {
-	struct tlsf_stats stats;
-	size_t occupied;
-
-	if (player->contender->interface != INTERFACE_LIBTLSF)
-		return;
-	player->contender->call.stats(player->pool, &stats);
-	occupied = player->size - stats.capacity + stats.peak;
-	if (occupied > player->stage->peak_occupied)
-		player->stage->peak_occupied = occupied;
+	if (player->contender->interface == INTERFACE_LIBTLSF)
+		raise_peak(&player->contender->call, player->pool, player->size,
+			   &player->stage->peak_occupied);
 }
 
 static bool start_afresh(struct player player)
@@ -116,44 +106,7 @@ static bool start_afresh(struct player player)
 				   player.size);
 }
 
-static void ignore_failure(size_t size, void *context)
-{
-	(void)size;
-	(void)context;
-}
-
 /* These return false if the call failed. */
-
-static ALWAYS_INLINE bool play_own(const struct player *player,
-				   const struct call *call, void **slot)
-{
-	const struct libtlsf_calls *own = &player->contender->call;
-
-	switch (call->kind) {
-	case RECORD_DEFAULT_MALLOC:
-		return (*slot = own->default_malloc(call->size));
-	case RECORD_DEFAULT_FREE:
-		own->default_free(*slot);
-		return true;
-	case RECORD_DEFAULT_CALLOC:
-		return (*slot = own->default_calloc(1, call->size));
-	case RECORD_DEFAULT_REALLOC:
-		return (*slot = own->default_realloc(*slot, call->size));
-	case RECORD_REALLOC_ALIGNED:
-		*slot = own->realloc_aligned(*slot, (size_t)1 << call->shift,
-					     call->size, player->pool);
-		return *slot;
-	case RECORD_FREE_DEFERRED:
-		own->free_deferred(player->pool, *slot);
-		return true;
-	case RECORD_RECLAIM:
-		own->reclaim(player->pool, call->size);
-		return true;
-	default:
-		return !own->set_failure_hook(player->pool, ignore_failure,
-					      NULL);
-	}
-}
 
 static ALWAYS_INLINE bool play_locked(const struct player *player,
 				      enum interface interface,
@@ -196,6 +149,11 @@ static ALWAYS_INLINE bool play_call(const struct player *player,
 {
 	void **slot = &player->slots[call->slot];
 
+	if (call->kind == RECORD_POOL)
+		return start_afresh(*player);
+	if (interface == INTERFACE_LIBTLSF)
+		return play_libtlsf(&player->contender->call, player->pool,
+				    call, slot);
 	if (call->kind == RECORD_MALLOC)
 		return (*slot = play_malloc(player, interface, call->size));
 	if (call->kind == RECORD_FREE) {
@@ -209,10 +167,6 @@ static ALWAYS_INLINE bool play_call(const struct player *player,
 		return (*slot = play_calloc(player, interface, call->size));
 	if (call->kind == RECORD_MEMALIGN)
 		return (*slot = play_memalign(player, interface, call));
-	if (call->kind == RECORD_POOL)
-		return start_afresh(*player);
-	if (interface == INTERFACE_LIBTLSF)
-		return play_own(player, call, slot);
 	return play_stand_in(player, interface, call, slot);
 }
 
@@ -239,6 +193,22 @@ play(const struct player *player, const struct call *calls, size_t count)
 	default:
 		return play_as(*player, INTERFACE_IDLE, calls, count);
 	}
+}
+
+static bool play_and_place(const struct player *player)
+{
+	const struct stage *stage = player->stage;
+
+	for (size_t i = 0; i < stage->script->count; i++) {
+		const struct call *call = &stage->script->calls[i];
+
+		if (!play(player, call, 1))
+			return false;
+		stage->placements[i] =
+			placement_of(&player->contender->call, player->pool,
+				     player->slots[call->slot]);
+	}
+	return true;
 }
 
 size_t stage_alignment(const struct script *script)
@@ -298,6 +268,8 @@ bool replay(struct stage *stage, const struct contender *contender, size_t size)
 	if (size > contender->most_pool || size <= script->peak_bytes ||
 	    stage_alignment(script) > contender->most_pool - script->peak_bytes)
 		return false;
+	if (contender->interface == INTERFACE_TARGET)
+		return target_replay(stage, contender, size);
 	stage_reserve(stage, size);
 	stage->peak_occupied = 0;
 	player.stage = stage;
@@ -305,8 +277,11 @@ bool replay(struct stage *stage, const struct contender *contender, size_t size)
 	player.pool = contender_make_pool(contender, stage->buffer, size);
 	served = player.pool && play(&player, script->calls, script->untimed);
 	start = clock_nanoseconds();
-	served = served && play(&player, script->calls + script->untimed,
-				script->count - script->untimed);
+	if (served && stage->placements)
+		served = play_and_place(&player);
+	else if (served)
+		served = play(&player, script->calls + script->untimed,
+			      script->count - script->untimed);
 	stage->nanoseconds = clock_nanoseconds() - start;
 	if (player.pool)
 		note_peak(&player);

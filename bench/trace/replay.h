@@ -14,8 +14,11 @@ struct stage {
 	size_t mapped;
 	char *buffer; /* Aligned as stage_alignment() says. */
 	size_t capacity;
-	uint64_t nanoseconds; /* Taken by the last replay's timed calls. */
-	size_t peak_occupied; /* The most not free in it; only for libtlsf. */
+	uint64_t nanoseconds;	/* Taken by the last replay's timed calls. */
+	uint64_t peak_occupied; /* The most not free in it; only for libtlsf. */
+	/* Set by the caller, if wanted: */
+	struct placement *placements; /* One for each call; only for libtlsf. */
+	unsigned int misalignment;    /* Of a target's buffer. */
 };
 
 void stage_init(struct stage *stage, const struct script *script);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* `tlsf-trace size` and `tlsf-trace replay`: a paragraph for each pool. */
+/* Chooses the processes and pools to report on, and introduces each. */
+#include "report.h"
+
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,144 +9,76 @@
 #include <string.h>
 
 #include "../common/alloc.h"
-#include "commands.h"
-#include "load.h"
-#include "sizing.h"
-#include "timing.h"
+#include "target.h"
 
-/* Fewer calls take about as long as reading the clock does. */
-#define FEWEST_TIMED_CALLS 100
-#define CALLS_TO_TIME 20000000
 /* A shell script forks thousands of times, each with all the shell's past. */
 #define MOST_PROCESSES 10
 
-struct report {
-	const struct analysis *analysis;
-	struct contenders contenders;
-	/* Returns false if our pool could not serve the script. */
-	bool (*print)(const struct report *report, struct stage *stage);
-	const char *method;
-	size_t pools;
-	bool failed;
-};
-
-static void print_share(const char *label, uint64_t bytes, size_t whole)
+char *pool_name(const struct pool *pool)
 {
-	printf("  %-14s %12" PRIu64 " bytes  %5.1f%%", label, bytes,
-	       100.0 * (double)bytes / (double)whole);
-}
-
-static bool print_own_size(const struct contender *ours, struct stage *stage,
-			   size_t smallest)
-{
-	const struct script *script = stage->script;
-	size_t size = size_steady(stage, ours, smallest), occupied;
-
-	if (!size || !replay(stage, ours, size)) {
-		printf("  %s %s\n", ours->name, size_obstacle(ours));
-		return false;
-	}
-	occupied = stage->peak_occupied;
-	printf("  %-14s %12zu bytes, aligned to %zu\n", "pool size", size,
-	       stage_alignment(script));
-	print_share("peak live", script->peak_bytes, size);
-	printf("  in %" PRIu32 " block%s\n", script->peak_blocks,
-	       script->peak_blocks == 1 ? "" : "s");
-	print_share("overhead", occupied - script->peak_bytes, size);
-	puts("  headers, rounding, control block");
-	print_share("fragmentation", size - occupied, size);
-	puts("  free at the peak, yet needed");
-	if (smallest < size)
-		printf("  %zu bytes also serve, but some larger sizes do not\n",
-		       smallest);
-	return true;
-}
-
-static bool print_sizes(const struct report *report, struct stage *stage)
-{
-	const struct contenders *contenders = &report->contenders;
-	size_t ours = size_smallest(stage, contenders->all);
-
-	if (!print_own_size(contenders->all, stage, ours))
-		return false;
-	if (contenders->count > 1)
-		puts("  smallest pool found:");
-	for (size_t i = 0; contenders->count > 1 && i < contenders->count;
-	     i++) {
-		const struct contender *contender = &contenders->all[i];
-		size_t size = i ? size_smallest(stage, contender) : ours;
-
-		printf("    %-*s ", contenders->name_width, contender->name);
-		if (size)
-			printf("%12zu bytes  %.3f x libtlsf\n", size,
-			       (double)size / (double)ours);
-		else
-			puts(size_obstacle(contender));
-	}
-	return true;
-}
-
-static void print_time(const struct trial *trial, const struct trial *ours)
-{
-	printf("%7.2f ns per call (%.2f to %.2f)", trial->net.median,
-	       trial->net.low, trial->net.high);
-	if (trial != ours && ours->served && ours->net.median > 0)
-		printf("  %.2f x libtlsf",
-		       trial->net.median / ours->net.median);
-	if (trial->pool_size != ours->pool_size)
-		printf("  in %zu bytes", trial->pool_size);
-	putchar('\n');
-}
-
-static bool print_times(const struct report *report, struct stage *stage)
-{
-	const struct contenders *contenders = &report->contenders;
-	unsigned int rounds = report->analysis->runs;
-	struct trial *trials;
-	bool served;
-
-	if (stage->script->count < FEWEST_TIMED_CALLS) {
-		puts("  too few calls to time");
-		return true;
-	}
-	if (!rounds)
-		rounds = rounds_for(stage->script, CALLS_TO_TIME);
-	trials = xcalloc(contenders->count, sizeof(*trials));
-	trials_prepare(trials, stage, contenders);
-	trials_run(trials, contenders->count, rounds);
-	for (size_t i = 0; i < contenders->count; i++) {
-		const struct contender *contender = &contenders->all[i];
-
-		printf("  %-*s ", contenders->name_width, contender->name);
-		if (trials[i].served)
-			print_time(&trials[i], trials);
-		else
-			puts(size_obstacle(contender));
-	}
-	served = trials->served;
-	if (served)
-		printf("  %u replays each in a pool of %zu bytes; loop %.2f ns per call\n",
-		       rounds, trials->pool_size, trials->loop);
-	free(trials);
-	return served;
-}
-
-static void print_heading(size_t number, const struct process *process,
-			  const struct pool *pool)
-{
-	printf("Process %zu, %s (pid %" PRIu64, number, process->name,
-	       process->pid);
-	if (process->parent)
-		printf(", forked from process %zu", process->parent);
 	if (pool->address == POOL_MALLOC)
-		puts("): malloc");
-	else if (pool->address == POOL_BUILT_IN)
-		puts("): the built-in default pool");
-	else
-		printf("): pool %#" PRIx64 "\n", pool->address);
+		return xasprintf("malloc");
+	if (pool->address == POOL_BUILT_IN)
+		return xasprintf("built-in");
+	return xasprintf("%#" PRIx64, pool->address);
+}
 
-	printf("  %zu call%s", pool->script.count,
-	       pool->script.count == 1 ? "" : "s");
+static struct list cautions_for(const struct report *report,
+				const struct pool *pool)
+{
+	const struct gaps *gaps = &report->trace.gaps;
+	struct list cautions = { 0 };
+
+	if (pool->unseen)
+		list_add(&cautions, xasprintf("its calls were not recorded: %s",
+					      UNSEEN_POOL_ADVICE));
+	if (gaps->late_records || gaps->lost_records)
+		list_add(&cautions,
+			 xasprintf("records missing from the capture: %" PRIu64,
+				   gaps->late_records + gaps->lost_records));
+	if (pool->refused)
+		list_add(
+			&cautions,
+			xasprintf(
+				"requests refused while recording are left out: %" PRIu64
+				", of up to %" PRIu64 " bytes",
+				pool->refused, pool->largest_refused));
+	if (pool->strays)
+		list_add(
+			&cautions,
+			xasprintf(
+				"blocks freed or resized that were not seen allocated: %" PRIu64,
+				pool->strays));
+	if (pool->unseen_frees)
+		list_add(
+			&cautions,
+			xasprintf(
+				"blocks not seen freed, which count until their address was used again: %" PRIu64,
+				pool->unseen_frees));
+	return cautions;
+}
+
+static void print_heading(const struct report *report, const struct pool *pool,
+			  const struct list *cautions)
+{
+	const struct process *process = report->process;
+	size_t number = process - report->trace.processes + 1;
+
+	printf("Process %zu, %s", number, process->name);
+	if (!trace_is_capture(&report->trace)) {
+		printf(" (pid %" PRIu64, process->pid);
+		if (process->parent)
+			printf(", forked from process %zu", process->parent);
+		putchar(')');
+	}
+	if (pool->address == POOL_MALLOC)
+		puts(": malloc");
+	else if (pool->address == POOL_BUILT_IN)
+		puts(": the built-in default pool");
+	else
+		printf(": pool %#" PRIx64 "\n", pool->address);
+
+	printf("  %zu call%s", pool->script.count, plural(pool->script.count));
 	if (pool->inherited)
 		printf(", %zu of them before the fork", pool->inherited);
 	if (pool->made_with)
@@ -152,45 +86,116 @@ static void print_heading(size_t number, const struct process *process,
 	if (pool->times_made > 1)
 		printf("; made %" PRIu64 " times", pool->times_made);
 	putchar('\n');
+	for (size_t i = 0; i < cautions->count; i++)
+		printf("  caution: %s\n", cautions->items[i]);
 }
 
-static void print_cautions(const struct pool *pool)
+static void open_object(const struct report *report, const struct pool *pool,
+			const struct list *cautions)
 {
-	if (pool->refused)
-		printf("  caution: requests refused while recording are left out: %" PRIu64
-		       ", of up to %" PRIu64 " bytes\n",
-		       pool->refused, pool->largest_refused);
-	if (pool->strays)
-		printf("  caution: blocks freed or resized that were not seen allocated: %" PRIu64
-		       "\n",
-		       pool->strays);
+	char *name = pool_name(pool);
+
+	json_open(NULL, '{');
+	json_number("process", report->process - report->trace.processes + 1);
+	json_text("program", report->process->name);
+	json_number("pid", report->process->pid);
+	json_number("parent", report->process->parent);
+	json_text("pool", name);
+	json_number("calls", pool->script.count);
+	json_number("made_with", pool->made_with);
+	json_number("refused", pool->refused);
+	json_texts("cautions", cautions);
+	free(name);
 }
 
-static void report_process(struct report *report, const struct trace *trace,
-			   size_t number)
+void report_failure(struct report *report, const char *who, const char *why)
 {
-	const struct process *process = &trace->processes[number - 1];
-	struct stage stage;
-	struct pools pools;
+	char *words = xasprintf("%s %s", who, why);
 
-	load_pools(trace, process, &pools);
-	for (size_t i = 0; i < pools.count; i++) {
-		const struct pool *pool = &pools.pool[i];
+	if (report->analysis->json)
+		json_text("error", words);
+	else
+		printf("  %s\n", words);
+	report->failed = true;
+	free(words);
+}
 
-		if (!pool->used)
-			continue;
-		report->pools++;
-		print_heading(number, process, pool);
-		print_cautions(pool);
-		fflush(stdout);
-		if (pool->script.slots) {
-			stage_init(&stage, &pool->script);
-			report->failed |= !report->print(report, &stage);
-			stage_release(&stage);
-		}
+static void report_pool(struct report *report, const struct pool *pool,
+			void (*print)(struct report *, const struct pool *))
+{
+	struct list cautions = cautions_for(report, pool);
+
+	if (report->analysis->json)
+		open_object(report, pool, &cautions);
+	else
+		print_heading(report, pool, &cautions);
+	list_clear(&cautions);
+	fflush(stdout);
+	if (pool->unseen)
+		report->failed = true;
+	else
+		print(report, pool);
+	if (report->analysis->json)
+		json_close('}');
+	else
 		putchar('\n');
+}
+
+static bool pool_is_chosen(const char *choice, const struct pool *pool)
+{
+	char *end;
+
+	if (!pool->used || !choice)
+		return pool->used;
+	if (!strcmp(choice, "malloc"))
+		return pool->address == POOL_MALLOC;
+	if (!strcmp(choice, "built-in"))
+		return pool->address == POOL_BUILT_IN;
+	return strtoull(choice, &end, 16) == pool->address && !*end && *choice;
+}
+
+/* A program's own pools come before its malloc, however busy that is. */
+static bool is_busier(const struct pool *pool, const struct pool *other)
+{
+	if ((pool->address == POOL_MALLOC) != (other->address == POOL_MALLOC))
+		return other->address == POOL_MALLOC;
+	return pool->script.count > other->script.count;
+}
+
+/* Returns how many pools were chosen. @earlier have been reported already. */
+static size_t report_process(struct report *report, size_t number,
+			     void (*print)(struct report *,
+					   const struct pool *),
+			     size_t earlier)
+{
+	const struct pool *busiest = NULL;
+	size_t chosen = 0;
+
+	report->process = &report->trace.processes[number - 1];
+	load_pools(&report->trace, report->process, &report->pools);
+	for (size_t i = 0; i < report->pools.count; i++) {
+		const struct pool *pool = &report->pools.pool[i];
+
+		if (!pool_is_chosen(report->analysis->pool, pool))
+			continue;
+		if (!chosen++ && !earlier && report->analysis->json) {
+			json_open(NULL, '{');
+			json_open("pools", '[');
+		}
+		if (!report->busiest_only)
+			report_pool(report, pool, print);
+		else if (!busiest || is_busier(pool, busiest))
+			busiest = pool;
 	}
-	pools_release(&pools);
+	if (busiest)
+		report_pool(report, busiest, print);
+	if (busiest && chosen > 1)
+		warning_add(
+			&report->warnings,
+			"that is one of the process's %zu pools: see --pool",
+			chosen);
+	pools_release(&report->pools);
+	return chosen;
 }
 
 static bool is_chosen(const char *choice, const struct trace *trace,
@@ -222,74 +227,118 @@ static int busiest_first(const void *left, const void *right, void *processes)
 	return a == b ? by_number(left, right) : (a < b) - (a > b);
 }
 
-static void report_processes(struct report *report, const struct trace *trace)
+static _Noreturn void fail_for_no_calls(const struct analysis *analysis)
 {
-	size_t *numbers = xcalloc(trace->process_count + 1, sizeof(*numbers));
-	size_t chosen = 0, shown;
-
-	for (size_t number = 1; number <= trace->process_count; number++)
-		if (is_chosen(report->analysis->process, trace, number))
-			numbers[chosen++] = number;
-	shown = report->analysis->all || chosen < MOST_PROCESSES ?
-			chosen :
-			MOST_PROCESSES;
-	qsort_r(numbers, chosen, sizeof(*numbers), busiest_first,
-		trace->processes);
-	qsort(numbers, shown, sizeof(*numbers), by_number);
-	for (size_t i = 0; i < shown; i++)
-		report_process(report, trace, numbers[i]);
-	if (shown < chosen)
-		printf("These are the %zu busiest of %zu processes: see --process and --all.\n",
-		       shown, chosen);
-	free(numbers);
-}
-
-static int report_trace(struct report *report)
-{
-	const struct analysis *analysis = report->analysis;
-	struct trace trace;
-
-	load_trace(&trace, analysis->path);
-	contenders_load(&report->contenders, analysis->peers,
-			analysis->peer_count);
-	warn_of_gaps(&trace.gaps);
-	report_processes(report, &trace);
-	unload_trace(&trace);
-	free(report->contenders.all);
-	if (!report->pools && analysis->process)
+	if (analysis->pool)
+		errx(EXIT_FAILURE, "%s holds no calls on a pool '%s'",
+		     analysis->path, analysis->pool);
+	if (analysis->process)
 		errx(EXIT_FAILURE, "%s holds no calls by a process '%s'",
 		     analysis->path, analysis->process);
-	if (!report->pools)
-		errx(EXIT_FAILURE, "%s holds no calls", analysis->path);
-	puts(report->method);
+	errx(EXIT_FAILURE, "%s holds no calls", analysis->path);
+}
+
+void report_pools(struct report *report,
+		  void (*print)(struct report *report, const struct pool *pool))
+{
+	const struct analysis *analysis = report->analysis;
+	const struct trace *trace = &report->trace;
+	size_t *numbers = xcalloc(trace->process_count + 1, sizeof(*numbers));
+	size_t chosen = 0, shown, pools = 0;
+
+	for (size_t number = 1; number <= trace->process_count; number++)
+		if (is_chosen(analysis->process, trace, number))
+			numbers[chosen++] = number;
+	shown = analysis->all || chosen < MOST_PROCESSES ? chosen :
+							   MOST_PROCESSES;
+	qsort_r(numbers, chosen, sizeof(*numbers), busiest_first,
+		trace->processes);
+	if (!report->busiest_only)
+		qsort(numbers, shown, sizeof(*numbers), by_number);
+	for (size_t i = 0; i < shown && !(report->busiest_only && pools); i++)
+		pools += report_process(report, numbers[i], print, pools);
+	free(numbers);
+	if (!pools)
+		fail_for_no_calls(analysis);
+	if (report->busiest_only && chosen > 1)
+		warning_add(&report->warnings,
+			    "that is one of %zu processes: see --process",
+			    chosen);
+	else if (shown < chosen)
+		warning_add(
+			&report->warnings,
+			"these are the %zu busiest of %zu processes: see --process and --all",
+			shown, chosen);
+}
+
+void report_open(struct report *report, const struct analysis *analysis)
+{
+	*report = (struct report){ .analysis = analysis };
+	load_trace(&report->trace, analysis->path);
+	warn_of_gaps(&report->warnings, &report->trace.gaps);
+}
+
+/* The options come first, then the capture, then this machine. */
+static struct target target_for(const struct report *report, struct target here)
+{
+	struct target target = report->analysis->target;
+	struct target known =
+		trace_is_capture(&report->trace) ? report->trace.target : here;
+
+	if (!target.bits)
+		target.bits = known.bits;
+	if (!target.align && target.bits != known.bits && target.bits == 32)
+		errx(EXIT_USAGE,
+		     "--bits 32 needs --align too: 8 for Cortex-M, 16 for RV32, or your TLSF_ALIGN");
+	if (!target.align)
+		target.align =
+			target.bits == known.bits ? known.align : here.align;
+	return target;
+}
+
+void report_load_contenders(struct report *report, bool for_target)
+{
+	const struct target here = { 8 * sizeof(void *),
+				     _Alignof(max_align_t) };
+	const struct analysis *analysis = report->analysis;
+	struct target target = for_target ? target_for(report, here) : here;
+
+	contenders_load(&report->contenders, analysis->peers,
+			analysis->peer_count);
+	report->target = target;
+	if (target.bits == 32 && for_target &&
+	    (analysis->target.bits || analysis->target.align ||
+	     trace_is_capture(&report->trace))) {
+		if (analysis->peer_count)
+			errx(EXIT_USAGE,
+			     "shared objects cannot be sized for a 32-bit target");
+		report->contenders.all[0] = target_contender(target.align);
+	} else if (target.bits != here.bits || target.align != here.align) {
+		errx(EXIT_FAILURE,
+		     "cannot answer for %u-bit words with an alignment of %u: this machine's library has %u-bit words and %u",
+		     target.bits, target.align, here.bits, here.align);
+	}
+}
+
+int report_close(struct report *report, const char *footnote)
+{
+	if (report->analysis->json) {
+		json_close(']');
+		if (report->target.bits) {
+			json_number("bits", report->target.bits);
+			json_number("align", report->target.align);
+		}
+		json_texts("warnings", &report->warnings);
+		json_close('}');
+	} else if (footnote) {
+		puts(footnote);
+	}
+	if (report->contenders.all)
+		free(report->contenders.all->program);
+	free(report->contenders.all);
+	list_clear(&report->warnings);
+	unload_trace(&report->trace);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "standard output");
 	return report->failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-int command_size(const struct analysis *analysis)
-{
-	char *method = xasprintf(
-		"Each pool size replayed without a failure, as did %d sizes up to %d%% above it.\n"
-		"That holds for these calls in this order: leave a margin for other runs.",
-		STEADY_CHECKS, STEADY_PERCENT);
-	struct report report = { .analysis = analysis,
-				 .print = print_sizes,
-				 .method = method };
-	int status = report_trace(&report);
-
-	free(method);
-	return status;
-}
-
-int command_replay(const struct analysis *analysis)
-{
-	struct report report = {
-		.analysis = analysis,
-		.print = print_times,
-		.method =
-			"Times are medians, with quartiles, after taking off the loop.",
-	};
-
-	return report_trace(&report);
 }

@@ -18,11 +18,16 @@
 
 #define RING_VARIABLE "TLSF_TRACE_RING"
 #define RING_ENTRIES 65536u
+#define RING_PIECE 64
 
+/* A record's text goes ahead of it, in pieces. */
 struct ring_entry {
-	struct record record;
-	uint32_t process;	       /* From 1, in order of introduction. */
-	char name[TRACE_NAME_MAX + 1]; /* Only for RECORD_PROCESS. */
+	uint32_t process;    /* From 1 as they appear, or 0 for a piece. */
+	uint32_t text_bytes; /* A record's in all, or those before a piece. */
+	union {
+		struct record record;
+		char piece[RING_PIECE];
+	};
 };
 
 struct ring {

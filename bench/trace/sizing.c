@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
+/* Searches for the size of a pool, one replay at a time. */
 #include "sizing.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #define GRAIN 16
+#define ADDRESSES_TRIED_MAX 128
 
 static uint64_t round_up(uint64_t size)
 {
@@ -23,7 +26,7 @@ static size_t machine_limit(void)
 	return memory < SIZE_MAX / 2 ? memory : SIZE_MAX / 2;
 }
 
-static size_t limit_for(const struct contender *contender)
+size_t size_limit(const struct contender *contender)
 {
 	size_t limit = machine_limit();
 
@@ -42,7 +45,7 @@ const char *size_obstacle(const struct contender *contender)
 size_t size_serving(struct stage *stage, const struct contender *contender,
 		    uint64_t first)
 {
-	size_t limit = limit_for(contender);
+	size_t limit = size_limit(contender);
 
 	/* Checked here, since on a 32-bit machine they may not fit a size_t. */
 	if (stage->script->peak_bytes >= limit ||
@@ -88,14 +91,40 @@ static size_t failure_from(struct stage *stage,
 	return 0;
 }
 
+bool size_suits_any_address(const struct script *script,
+			    const struct contender *contender)
+{
+	return contender->interface == INTERFACE_TARGET &&
+	       stage_alignment(script) <= ADDRESSES_TRIED_MAX;
+}
+
+/* Firmware's heaps are arrays of bytes, which the linker puts anywhere. */
+static bool serves_anywhere(struct stage *stage,
+			    const struct contender *contender, size_t size)
+{
+	size_t period = MAX((size_t)1 << stage->script->largest_shift,
+			    contender->align);
+	bool served = true;
+
+	if (!size_suits_any_address(stage->script, contender))
+		return true;
+	stage->misalignment = 0;
+	while (served && ++stage->misalignment < period)
+		served = replay(stage, contender, size);
+	stage->misalignment = 0;
+	return served;
+}
+
 size_t size_steady(struct stage *stage, const struct contender *contender,
 		   size_t smallest)
 {
 	size_t size = smallest;
 
-	while (size && size <= limit_for(contender)) {
+	while (size && size <= size_limit(contender)) {
 		size_t failure = failure_from(stage, contender, size);
 
+		if (!failure && !serves_anywhere(stage, contender, size))
+			failure = size;
 		if (!failure)
 			return size;
 		size = failure + precision_at(failure);

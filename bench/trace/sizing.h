@@ -12,6 +12,9 @@
 #define STEADY_CHECKS 16
 #define STEADY_PERCENT 25
 
+/* The largest pool that can be tried. */
+size_t size_limit(const struct contender *contender);
+
 /* Any size that serves, trying @first and then ever larger ones. */
 size_t size_serving(struct stage *stage, const struct contender *contender,
 		    uint64_t first);
@@ -25,6 +28,10 @@ size_t size_smallest(struct stage *stage, const struct contender *contender);
  */
 size_t size_steady(struct stage *stage, const struct contender *contender,
 		   size_t smallest);
+
+/* Whether size_steady() also tries its answer at every misalignment. */
+bool size_suits_any_address(const struct script *script,
+			    const struct contender *contender);
 
 /* Why no size was found, to follow the contender's name. */
 const char *size_obstacle(const struct contender *contender);

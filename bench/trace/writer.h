@@ -3,20 +3,18 @@
 #ifndef TRACE_WRITER_H
 #define TRACE_WRITER_H
 
-#include <stdbool.h>
-#include <stdio.h>
-
+#include "encoder.h"
 #include "ring.h"
 
 struct writer {
-	FILE *file;
+	struct encoder encoder;
 	char *path;
 	char *draft; /* NULL when writing straight to a pipe or a device. */
-	int error;   /* The first errno value from a write. */
-	uint64_t records;
 	uint64_t calls;
+	uint64_t unseen_pools;
 	uint32_t process;
 	uint32_t processes;
+	char text[TRACE_PATH_MAX + 1]; /* For the next record. */
 };
 
 /* Returns 0, or -1 with errno set; writer_finish() does too. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../bench/trace/reader.h"
+#include "../../bench/trace/pools.h"
 #include "fuzz.h"
 
 #define HEADER_SIZE (TRACE_MAGIC_SIZE + 1)

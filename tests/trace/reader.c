@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "../../bench/trace/addresses.h"
-#include "../../bench/trace/reader.h"
+#include "../../bench/trace/pools.h"
 #include "../../bench/trace/sizing.h"
 #include "../random.h"
 #include "../tap.h"

@@ -62,63 +62,90 @@ __attribute__((constructor)) static void check_operator_new(void)
 	dlerror();
 }
 
-static void *note_aligned(void *block, size_t align, size_t size)
-{
-	return note_allocation(RECORD_MEMALIGN, POOL_MALLOC, block, size,
-			       align);
-}
+#define ALIGNED(align, size) \
+	ALIGNED_REQUEST(RECORD_MEMALIGN, POOL_MALLOC, size, align)
 
 EXPORT void *malloc(size_t size)
 {
 	find_next();
-	return note_allocation(RECORD_MALLOC, POOL_MALLOC, next.malloc(size),
-			       size, 0);
+	return note_allocation(REQUEST(RECORD_MALLOC, POOL_MALLOC, size),
+			       next.malloc(size));
 }
 
 EXPORT void *calloc(size_t count, size_t size)
 {
 	find_next();
-	return note_allocation(RECORD_CALLOC, POOL_MALLOC,
-			       next.calloc(count, size),
-			       product_or_max(count, size), 0);
+	return note_allocation(REQUEST(RECORD_CALLOC, POOL_MALLOC,
+				       product_or_max(count, size)),
+			       next.calloc(count, size));
+}
+
+static void *resize(struct request *request, void *block)
+{
+	find_next();
+	resize_begin(request, block);
+	return note_allocation(request, next.realloc(block, request->size));
 }
 
 EXPORT void *realloc(void *block, size_t size)
 {
-	struct resize resize = {
-		.kind = RECORD_REALLOC,
-		.pool = POOL_MALLOC,
-		.block = (uintptr_t)block,
-		.size = size,
-	};
-
-	find_next();
-	resize_begin(&resize);
-	return resize_end(&resize, next.realloc(block, size));
+	return resize(REQUEST(RECORD_REALLOC, POOL_MALLOC, size), block);
 }
 
 EXPORT void *reallocarray(void *block, size_t count, size_t size)
 {
-	return realloc(block, product_or_max(count, size));
+	return resize(REQUEST(RECORD_REALLOC, POOL_MALLOC,
+			      product_or_max(count, size)),
+		      block);
 }
 
-EXPORT void free(void *block)
+static void release(void *block)
 {
 	find_next();
 	note_free(RECORD_FREE, POOL_MALLOC, block);
 	next.free(block);
 }
 
+EXPORT void free(void *block)
+{
+	release(block);
+}
+
+/* The sizes are only hints, so free() serves whether or not libc has these. */
+
+EXPORT void free_sized(void *block, size_t size);
+void free_sized(void *block, size_t size)
+{
+	(void)size;
+	release(block);
+}
+
+EXPORT void free_aligned_sized(void *block, size_t align, size_t size);
+void free_aligned_sized(void *block, size_t align, size_t size)
+{
+	(void)align;
+	(void)size;
+	release(block);
+}
+
+EXPORT void cfree(void *block);
+void cfree(void *block)
+{
+	release(block);
+}
+
 EXPORT void *memalign(size_t align, size_t size)
 {
 	find_next();
-	return note_aligned(next.memalign(align, size), align, size);
+	return note_allocation(ALIGNED(align, size),
+			       next.memalign(align, size));
 }
 
 EXPORT void *aligned_alloc(size_t align, size_t size)
 {
 	find_next();
-	return note_aligned(next.aligned_alloc(align, size), align, size);
+	return note_allocation(ALIGNED(align, size),
+			       next.aligned_alloc(align, size));
 }
 
 EXPORT int posix_memalign(void **block, size_t align, size_t size)
@@ -127,14 +154,14 @@ EXPORT int posix_memalign(void **block, size_t align, size_t size)
 
 	find_next();
 	error = next.posix_memalign(block, align, size);
-	note_aligned(error ? NULL : *block, align, size);
+	note_allocation(ALIGNED(align, size), error ? NULL : *block);
 	return error;
 }
 
 EXPORT void *valloc(size_t size)
 {
 	find_next();
-	return note_aligned(next.valloc(size), getpagesize(), size);
+	return note_allocation(ALIGNED(getpagesize(), size), next.valloc(size));
 }
 
 EXPORT void *pvalloc(size_t size)
@@ -144,6 +171,6 @@ EXPORT void *pvalloc(size_t size)
 
 	find_next();
 	block = next.pvalloc(size);
-	return note_aligned(block, page,
-			    block ? (size + page - 1) & -page : size);
+	return note_allocation(
+		ALIGNED(page, block ? (size + page - 1) & -page : size), block);
 }

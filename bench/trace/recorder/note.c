@@ -4,82 +4,68 @@
 
 #include "recorder.h"
 
-/* Rounds up, as memalign() does. */
-static unsigned int shift_of(size_t align)
-{
-	return align > 1 ? 64 - __builtin_clzll(align - 1) : 0;
-}
-
 static void send(enum record_kind kind, uintptr_t pool, uintptr_t old,
-		 uintptr_t new, size_t size, size_t align)
+		 uintptr_t new, size_t size)
 {
-	struct record record = {
-		.kind = kind,
-		.field = { pool, old, new, size, shift_of(align) },
-	};
+	struct record record = { .kind = kind,
+				 .field = { pool, old, new, size } };
 
 	record_send(&record);
 }
 
 void note(enum record_kind kind, uintptr_t pool, size_t size)
 {
-	send(kind, pool, 0, 0, size, 0);
-}
-
-void *note_allocation(enum record_kind kind, uintptr_t pool, void *block,
-		      size_t size, size_t align)
-{
-	if (block)
-		send(kind, pool, 0, (uintptr_t)block, size, align);
-	else if (size)
-		note(RECORD_REFUSED, pool, size);
-	return block;
+	send(kind, pool, 0, 0, size);
 }
 
 void note_free(enum record_kind kind, uintptr_t pool, void *block)
 {
 	if (block)
-		send(kind, pool, (uintptr_t)block, 0, 0, 0);
+		send(kind, pool, (uintptr_t)block, 0, 0);
 }
 
 /*
  * Another thread may be given the old address before we can note that the
  * block moved. So the block first takes a name that no other can have.
  */
-void resize_begin(struct resize *resize)
+void resize_begin(struct request *resize, void *block)
 {
-	resize->known_as = resize->block;
-	if (!resize->block)
+	if (!block)
 		return;
 	if (!resize->size) {
 		note_free(resize->kind == RECORD_DEFAULT_REALLOC ?
 				  RECORD_DEFAULT_FREE :
 				  RECORD_FREE,
-			  resize->pool, (void *)resize->block);
-	} else if (!__libc_single_threaded) {
+			  resize->pool, block);
+		return;
+	}
+	resize->block = resize->known_as = (uintptr_t)block;
+	if (!__libc_single_threaded) {
 		resize->known_as = (uintptr_t)resize | 1;
 		send(RECORD_RENAME, resize->pool, resize->block,
-		     resize->known_as, 0, 0);
+		     resize->known_as, 0);
 	}
 }
 
-static enum record_kind allocation_for(enum record_kind resize)
+void *note_allocation(const struct request *request, void *block)
 {
-	if (resize == RECORD_DEFAULT_REALLOC)
-		return RECORD_DEFAULT_MALLOC;
-	return resize == RECORD_REALLOC ? RECORD_MALLOC : RECORD_MEMALIGN;
-}
+	struct record record = {
+		.kind = request->block ? request->kind :
+					 kind_without_block(request->kind),
+		.field = { request->pool, request->known_as, (uintptr_t)block,
+			   request->size, shift_of(request->align),
+			   request->caller },
+	};
 
-void *resize_end(const struct resize *resize, void *result)
-{
-	if (result && resize->block && resize->size) {
-		send(resize->kind, resize->pool, resize->known_as,
-		     (uintptr_t)result, resize->size, resize->align);
-		return result;
+	if (!block) {
+		if (request->known_as != request->block)
+			send(RECORD_RENAME, request->pool, request->known_as,
+			     request->block, 0);
+		record.kind = RECORD_REFUSED;
+		record.field[REFUSED_FREE] = request->free_plus_one;
+		record.field[REFUSED_LARGEST] = request->largest;
 	}
-	if (resize->known_as != resize->block)
-		send(RECORD_RENAME, resize->pool, resize->known_as,
-		     resize->block, 0, 0);
-	return note_allocation(allocation_for(resize->kind), resize->pool,
-			       result, resize->size, resize->align);
+	if (block || request->size)
+		record_send(&record);
+	return block;
 }

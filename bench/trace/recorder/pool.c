@@ -1,41 +1,24 @@
 // SPDX-License-Identifier: MIT
-/*
- * The calls of libtlsf.so that take memory from a pool or give it back.
- *
- * Other TLSFs use these names too, some with other arguments. So ours carry
- * the library's symbol version, hidden, which only a caller that was linked
- * to libtlsf.so can bind to. See recorder.map.
- */
+/* The calls of <tlsf.h> that take memory from a pool or give it back. */
 #include <dlfcn.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <tlsf.h>
 
-#include "recorder.h"
+#include "interpose.h"
 
 #define LIBRARY "libtlsf.so.0"
-#define LIBRARY_VERSION "LIBTLSF_0.1"
-
-/* Opens the definition of our @name, and makes NEXT(@name) the library's. */
-#define INTERPOSE(type, name, ...)                                       \
-	static void *_Atomic next_##name;                                \
-	EXPORT type record_##name(__VA_ARGS__);                          \
-	__asm__(".symver record_" #name ", " #name "@" LIBRARY_VERSION); \
-	type record_##name(__VA_ARGS__)
-
-#define NEXT(name) ((typeof(&(name)))find_next(&next_##name, #name))
 
 static _Atomic uintptr_t default_pool = POOL_BUILT_IN;
 static atomic_bool pools_map_memory;
 
-static void *find_next(void *_Atomic *cache, const char *name)
+void *library_call(void *_Atomic *cache, const char *name, const char *version)
 {
 	void *function = *cache;
 
 	if (function)
 		return function;
-	function = dlvsym(RTLD_NEXT, name, LIBRARY_VERSION);
+	function = dlvsym(RTLD_NEXT, name, version);
 	/* A plug-in's copy is not in the global scope. This also pins it. */
 	if (!function)
 		function =
@@ -49,6 +32,34 @@ static void *find_next(void *_Atomic *cache, const char *name)
 static uintptr_t key_of(const void *pool)
 {
 	return pool ? (uintptr_t)pool : POOL_BUILT_IN;
+}
+
+void *note_in_pool(struct request *request, void *block)
+{
+	void *pool = (void *)request->pool;
+	struct tlsf_stats stats;
+
+	if (!block && request->size && request->pool != POOL_BUILT_IN) {
+		NEXT(tlsf_pool_stats)(pool, &stats);
+		request->free_plus_one = stats.free + 1;
+		request->largest = NEXT(tlsf_pool_largest)(pool);
+	}
+	return note_allocation(request, block);
+}
+
+/*
+ * Every copy of libtlsf tells us of each pool that it makes. Only libtlsf.so's
+ * calls come through us, so the trace has to say that it lacks the others'.
+ */
+EXPORT void tlsf_recorder_pool_made(void *pool, size_t size);
+void tlsf_recorder_pool_made(void *pool, size_t size)
+{
+	struct record record = { .kind = RECORD_UNSEEN_POOL };
+
+	record.field[FIELD_POOL] = key_of(pool);
+	record.field[FIELD_SIZE] = size;
+	record.field[FIELD_CALLER] = CALLER;
+	record_send(&record);
 }
 
 INTERPOSE(size_t, init_memory_pool, size_t size, void *pool)
@@ -71,9 +82,11 @@ INTERPOSE(size_t, tlsf_pool_init, void *pool, size_t size)
 	return largest;
 }
 
-INTERPOSE(int, tlsf_pool_init_empty, void *pool, size_t size)
+INTERPOSE_SINCE("LIBTLSF_0.2", int, tlsf_pool_init_empty, void *pool,
+		size_t size)
 {
-	int result = NEXT(tlsf_pool_init_empty)(pool, size);
+	int result =
+		NEXT_SINCE("LIBTLSF_0.2", tlsf_pool_init_empty)(pool, size);
 
 	if (!result)
 		note(RECORD_POOL, key_of(pool), size);
@@ -117,51 +130,41 @@ INTERPOSE(void, destroy_memory_pool, void *pool)
 
 INTERPOSE(void *, malloc_ex, size_t size, void *pool)
 {
-	return note_allocation(RECORD_MALLOC, key_of(pool),
-			       NEXT(malloc_ex)(size, pool), size, 0);
+	return note_in_pool(REQUEST(RECORD_MALLOC, key_of(pool), size),
+			    NEXT(malloc_ex)(size, pool));
 }
 
 INTERPOSE(void *, calloc_ex, size_t count, size_t size, void *pool)
 {
-	return note_allocation(RECORD_CALLOC, key_of(pool),
-			       NEXT(calloc_ex)(count, size, pool),
-			       product_or_max(count, size), 0);
+	return note_in_pool(REQUEST(RECORD_CALLOC, key_of(pool),
+				    product_or_max(count, size)),
+			    NEXT(calloc_ex)(count, size, pool));
 }
 
 INTERPOSE(void *, memalign_ex, size_t align, size_t size, void *pool)
 {
-	return note_allocation(RECORD_MEMALIGN, key_of(pool),
-			       NEXT(memalign_ex)(align, size, pool), size,
-			       align);
+	return note_in_pool(
+		ALIGNED_REQUEST(RECORD_MEMALIGN, key_of(pool), size, align),
+		NEXT(memalign_ex)(align, size, pool));
 }
 
 INTERPOSE(void *, realloc_ex, void *block, size_t size, void *pool)
 {
-	struct resize resize = {
-		.kind = RECORD_REALLOC,
-		.pool = key_of(pool),
-		.block = (uintptr_t)block,
-		.size = size,
-	};
+	struct request *resize = REQUEST(RECORD_REALLOC, key_of(pool), size);
 
-	resize_begin(&resize);
-	return resize_end(&resize, NEXT(realloc_ex)(block, size, pool));
+	resize_begin(resize, block);
+	return note_in_pool(resize, NEXT(realloc_ex)(block, size, pool));
 }
 
 INTERPOSE(void *, realloc_aligned_ex, void *block, size_t align, size_t size,
 	  void *pool)
 {
-	struct resize resize = {
-		.kind = RECORD_REALLOC_ALIGNED,
-		.pool = key_of(pool),
-		.block = (uintptr_t)block,
-		.size = size,
-		.align = align,
-	};
+	struct request *resize = ALIGNED_REQUEST(RECORD_REALLOC_ALIGNED,
+						 key_of(pool), size, align);
 
-	resize_begin(&resize);
-	return resize_end(&resize,
-			  NEXT(realloc_aligned_ex)(block, align, size, pool));
+	resize_begin(resize, block);
+	return note_in_pool(resize,
+			    NEXT(realloc_aligned_ex)(block, align, size, pool));
 }
 
 INTERPOSE(void, free_ex, void *block, void *pool)
@@ -189,30 +192,26 @@ INTERPOSE(void *, tlsf_malloc, size_t size)
 {
 	uintptr_t pool = default_pool;
 
-	return note_allocation(RECORD_DEFAULT_MALLOC, pool,
-			       NEXT(tlsf_malloc)(size), size, 0);
+	return note_in_pool(REQUEST(RECORD_DEFAULT_MALLOC, pool, size),
+			    NEXT(tlsf_malloc)(size));
 }
 
 INTERPOSE(void *, tlsf_calloc, size_t count, size_t size)
 {
 	uintptr_t pool = default_pool;
 
-	return note_allocation(RECORD_DEFAULT_CALLOC, pool,
-			       NEXT(tlsf_calloc)(count, size),
-			       product_or_max(count, size), 0);
+	return note_in_pool(REQUEST(RECORD_DEFAULT_CALLOC, pool,
+				    product_or_max(count, size)),
+			    NEXT(tlsf_calloc)(count, size));
 }
 
 INTERPOSE(void *, tlsf_realloc, void *block, size_t size)
 {
-	struct resize resize = {
-		.kind = RECORD_DEFAULT_REALLOC,
-		.pool = default_pool,
-		.block = (uintptr_t)block,
-		.size = size,
-	};
+	struct request *resize =
+		REQUEST(RECORD_DEFAULT_REALLOC, default_pool, size);
 
-	resize_begin(&resize);
-	return resize_end(&resize, NEXT(tlsf_realloc)(block, size));
+	resize_begin(resize, block);
+	return note_in_pool(resize, NEXT(tlsf_realloc)(block, size));
 }
 
 INTERPOSE(void, tlsf_free, void *block)

@@ -16,39 +16,60 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-void record_send(const struct record *record);
+/* send.c */
+
+void record_send(struct record *record);
 void record_misses_new(void);
+
+/* Only while record_send() holds the ring. @text may be NULL. */
+void record_append(const struct record *record, const char *text);
+
+/* origins.c, while record_send() holds the ring */
+
+/* Fills in the task, and sends what a reader needs to name it and the caller.
+ */
+void origin_describe(struct record *record, uint32_t process);
+
+/* Also true if that cannot be told. */
+bool origin_is_libtlsf(uintptr_t caller);
+
+/* note.c */
+
+/* A call that asks for a block. It lives on the caller's stack. */
+struct request {
+	enum record_kind kind;
+	uintptr_t pool;
+	uintptr_t caller;
+	size_t size;
+	size_t align;
+	/* Set by resize_begin(). */
+	uintptr_t block;
+	uintptr_t known_as;
+	/* What the pool had when it refused, if that is known. */
+	size_t free_plus_one;
+	size_t largest;
+};
+
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+
+/* For use in the function that the program called. */
+#define ALIGNED_REQUEST(its_kind, its_pool, its_size, its_align) \
+	(&(struct request){ .kind = (its_kind),                  \
+			    .pool = (its_pool),                  \
+			    .caller = CALLER,                    \
+			    .size = (its_size),                  \
+			    .align = (its_align) })
+#define REQUEST(kind, pool, size) ALIGNED_REQUEST(kind, pool, size, 0)
 
 /* A call that concerns no block. */
 void note(enum record_kind kind, uintptr_t pool, size_t size);
 
-/* Returns @block, which is NULL if the request failed. */
-void *note_allocation(enum record_kind kind, uintptr_t pool, void *block,
-		      size_t size, size_t align);
-
 void note_free(enum record_kind kind, uintptr_t pool, void *block);
 
-/* Lives on the caller's stack, from before a realloc until after it. */
-struct resize {
-	enum record_kind kind;
-	uintptr_t pool;
-	uintptr_t block;
-	size_t size;
-	size_t align;
-	uintptr_t known_as; /* Set by resize_begin(). */
-};
+/* Before a realloc of @block. note_allocation() follows it. */
+void resize_begin(struct request *resize, void *block);
 
-void resize_begin(struct resize *resize);
-
-/* Returns @result. */
-void *resize_end(const struct resize *resize, void *result);
-
-static inline size_t product_or_max(size_t count, size_t size)
-{
-	size_t product;
-
-	return __builtin_mul_overflow(count, size, &product) ? SIZE_MAX :
-							       product;
-}
+/* Returns @block, which is NULL if the request failed. */
+void *note_allocation(const struct request *request, void *block);
 
 #endif

@@ -89,24 +89,34 @@ static struct ring_entry *await_room(uint32_t written)
 	return &ring->entries[written % RING_ENTRIES];
 }
 
-static void append(const struct record *record)
+static void append(const struct ring_entry *entry, bool introduces)
 {
 	uint64_t progress = ring->progress;
 	uint32_t written = progress, processes = progress >> 32;
-	struct ring_entry *entry = await_room(written++);
+	struct ring_entry *place = abandoned ? NULL : await_room(written++);
 
-	if (!entry)
+	if (!place)
 		return;
-	if (record->kind == RECORD_PROCESS) {
-		strncpy(entry->name,
-			basename((const char *)getauxval(AT_EXECFN)),
-			TRACE_NAME_MAX);
-		process = ++processes;
-	}
-	entry->record = *record;
-	entry->process = process;
-	progress = (uint64_t)processes << 32 | written;
+	*place = *entry;
+	progress = (uint64_t)(processes + introduces) << 32 | written;
 	atomic_store_explicit(&ring->progress, progress, memory_order_release);
+}
+
+void record_append(const struct record *record, const char *text)
+{
+	struct ring_entry entry = { .process = process, .record = *record };
+
+	if (text)
+		entry.text_bytes = strlen(text);
+	for (uint32_t sent = 0; sent < entry.text_bytes; sent += RING_PIECE) {
+		struct ring_entry piece = { .text_bytes = sent };
+
+		memcpy(piece.piece, text + sent,
+		       strnlen(text + sent, RING_PIECE));
+		append(&piece, false);
+	}
+	append(&entry, record->kind == RECORD_PROCESS);
+	records_sent++;
 }
 
 static void introduce(void)
@@ -116,12 +126,13 @@ static void introduce(void)
 	record.field[PROCESS_PID] = getpid();
 	record.field[PROCESS_PARENT] = process;
 	record.field[PROCESS_INHERITED] = records_sent;
-	append(&record);
+	process = (ring->progress >> 32) + 1;
+	record_append(&record, basename((const char *)getauxval(AT_EXECFN)));
 	records_sent = 0;
 	*introduced = true;
 }
 
-void record_send(const struct record *record)
+void record_send(struct record *record)
 {
 	int error;
 
@@ -138,7 +149,10 @@ void record_send(const struct record *record)
 	}
 	if (!*introduced)
 		introduce();
-	append(record);
-	records_sent++;
+	if (record_fields(record->kind) & 1u << FIELD_CALLER)
+		origin_describe(record, process);
+	if (record->kind != RECORD_UNSEEN_POOL ||
+	    !origin_is_libtlsf(record->field[FIELD_CALLER]))
+		record_append(record, NULL);
 	pthread_mutex_unlock(&ring->lock);
 }

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+/* The calls of <tlsf/heap.h> and <tlsf/mini.h>, as calls on their pools. */
+#define TLSF_NO_SHORT_NAMES
+#include <tlsf/heap.h>
+#include <tlsf/mini.h>
+
+#include "interpose.h"
+
+#define HEAPS_MAX 64
+
+/* As installed. Heap 0 has none, and grows. */
+static struct {
+	_Atomic uintptr_t base;
+	_Atomic size_t length;
+} regions[HEAPS_MAX];
+
+static _Atomic uintptr_t mini_pool = POOL_BUILT_IN;
+
+static uintptr_t pool_at(int index)
+{
+	return (uintptr_t)NEXT(tlsf_heap_address_from_index)(index) ?:
+		       POOL_BUILT_IN;
+}
+
+/* The library ignores the index. A heap in a block of another is the later. */
+static uintptr_t pool_around(const void *block)
+{
+	for (int index = HEAPS_MAX - 1; index > 0; index--)
+		if ((uintptr_t)block > regions[index].base &&
+		    (uintptr_t)block - regions[index].base <
+			    regions[index].length &&
+		    pool_at(index) == regions[index].base)
+			return regions[index].base;
+	return pool_at(0);
+}
+
+INTERPOSE(int, tlsf_heap_install, void *base, size_t length, int id)
+{
+	int index = NEXT(tlsf_heap_install)(base, length, id);
+
+	if (index >= 0 && index < HEAPS_MAX) {
+		regions[index].base = (uintptr_t)base;
+		regions[index].length = length;
+		note(RECORD_POOL, (uintptr_t)base, length);
+	}
+	return index;
+}
+
+INTERPOSE(int, tlsf_heap_init, int index)
+{
+	int result = NEXT(tlsf_heap_init)(index);
+
+	if (!result && index < HEAPS_MAX)
+		note(RECORD_POOL, pool_at(index), regions[index].length);
+	return result;
+}
+
+INTERPOSE(void *, tlsf_heap_malloc, int index, size_t size)
+{
+	return note_in_pool(REQUEST(RECORD_MALLOC, pool_at(index), size),
+			    NEXT(tlsf_heap_malloc)(index, size));
+}
+
+INTERPOSE(void *, tlsf_heap_calloc, int index, size_t count, size_t size)
+{
+	return note_in_pool(REQUEST(RECORD_CALLOC, pool_at(index),
+				    product_or_max(count, size)),
+			    NEXT(tlsf_heap_calloc)(index, count, size));
+}
+
+INTERPOSE(void *, tlsf_heap_realloc, int index, void *block, size_t size)
+{
+	struct request *resize =
+		REQUEST(RECORD_REALLOC,
+			block ? pool_around(block) : pool_at(index), size);
+
+	resize_begin(resize, block);
+	return note_in_pool(resize,
+			    NEXT(tlsf_heap_realloc)(index, block, size));
+}
+
+INTERPOSE(void, tlsf_heap_free, int index, void *block)
+{
+	if (block)
+		note_free(RECORD_FREE, pool_around(block), block);
+	NEXT(tlsf_heap_free)(index, block);
+}
+
+INTERPOSE(void, tlsf_mini_init, uint8_t *heap, uint32_t size)
+{
+	NEXT(tlsf_mini_init)(heap, size);
+	mini_pool =
+		NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_BUILT_IN;
+	if (mini_pool != POOL_BUILT_IN)
+		note(RECORD_POOL, mini_pool, size);
+}
+
+INTERPOSE(void *, tlsf_mini_malloc, uint32_t size)
+{
+	return note_in_pool(REQUEST(RECORD_MALLOC, mini_pool, size),
+			    NEXT(tlsf_mini_malloc)(size));
+}
+
+INTERPOSE(void, tlsf_mini_free, void *block)
+{
+	note_free(RECORD_FREE, mini_pool, block);
+	NEXT(tlsf_mini_free)(block);
+}

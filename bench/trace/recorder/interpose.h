@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Takes the place of a call of libtlsf.so. Other TLSFs use these names too,
+ * some with other arguments. So ours carry the library's symbol version,
+ * hidden, which only a caller that was linked to libtlsf.so can bind to. See
+ * recorder.map.
+ */
+#ifndef TRACE_INTERPOSE_H
+#define TRACE_INTERPOSE_H
+
+#include "recorder.h"
+
+/* GCC's link-time optimiser parts an asm statement from the function. */
+#if __has_attribute(symver)
+#define VERSIONED(name, version) __attribute__((symver(#name "@" version)))
+#else
+#define VERSIONED(name, version)                                 \
+	__asm__(".symver record_" #name ", " #name "@" version); \
+	__attribute__((used))
+#endif
+
+/* Opens the definition of our @name. */
+#define INTERPOSE_SINCE(version, type, name, ...)                        \
+	VERSIONED(name, version) EXPORT type record_##name(__VA_ARGS__); \
+	type record_##name(__VA_ARGS__)
+#define INTERPOSE(...) INTERPOSE_SINCE("LIBTLSF_0.1", __VA_ARGS__)
+
+/* The library's own @name. */
+#define NEXT_SINCE(version, name)                                      \
+	({                                                             \
+		static void *_Atomic cache;                            \
+		(typeof(&(name)))library_call(&cache, #name, version); \
+	})
+#define NEXT(name) NEXT_SINCE("LIBTLSF_0.1", name)
+
+void *library_call(void *_Atomic *cache, const char *name, const char *version);
+
+/* As note_allocation(), with the pool's own figures if it refused. */
+void *note_in_pool(struct request *request, void *block);
+
+#endif
