@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Checked pools. Every block is guarded (guard.h), and the core is let near no
+ * Checked pools. Every block is guarded (guards.h), and the core is let near no
  * header or link that has not been tested. When a test fails, the checker looks
  * for the cause: damage in one block is usually an overrun of another.
  *
@@ -118,25 +118,27 @@ static void hold(struct call *call, const struct guarded *block)
 		evict_oldest(call);
 }
 
-static void checked_reclaim(struct call *call, struct block *node)
+static bool checked_reclaim(struct call *call, struct block *node)
 {
 	struct guarded block = tlsf_guard_read(guard_of_node(node));
 
 	if (block.state == GUARD_FREED) {
 		hold(call, &block);
-		return;
+		return true;
 	}
 	__atomic_store_n(&call->pool->sentinel.next, NULL, __ATOMIC_RELAXED);
 	report(call, (struct fault){ TLSF_BAD_HEADER, block.ptr, 0 });
+	return false;
 }
 
 /*
  * Takes the lock. Returns false if the table of lists is damaged: it is what an
  * overrun of an area's last block runs into.
  */
-static bool checked_begin(struct call *call, void *handle, unsigned int flags)
+static bool checked_begin(struct call *call, void *handle,
+			  const struct entrance *entrance)
 {
-	*call = call_begin(handle, flags);
+	*call = call_begin(handle, entrance);
 	if (report(call, block_fault(call->pool, table_block(call->pool))))
 		return false;
 	report(call, tlsf_quarantine_glance(quarantine_of(call)));
@@ -151,14 +153,14 @@ static struct block *make_room(struct call *call, size_t request)
 
 	if (!pool_find(call->pool, need)) {
 		tlsf_reclaim(call, SIZE_MAX);
-		tlsf_pool_grow(call, request, 0);
+		call_grow(call, request, 0);
 	}
 	while (!pool_find(call->pool, need) && quarantine_of(call)->oldest)
 		evict_oldest(call);
 
 	/* At its limit, a pool grows only by giving up an empty area. */
 	if (!pool_find(call->pool, need))
-		tlsf_pool_grow(call, request, 0);
+		call_grow(call, request, 0);
 	return pool_find(call->pool, need);
 }
 
@@ -178,13 +180,13 @@ static void *wrap(struct pool *pool, struct block *carrier, size_t size,
 	return block.ptr;
 }
 
-static void *take(void *handle, size_t size, size_t align, unsigned int flags,
-		  void *owner)
+static void *take(void *handle, size_t size, size_t align,
+		  const struct entrance *entrance, void *owner)
 {
 	size_t request = guard_request(size, align);
 	struct block *block = NULL;
 	struct call call;
-	bool sound = checked_begin(&call, handle, flags);
+	bool sound = checked_begin(&call, handle, entrance);
 
 	if (sound && request <= REQUEST_MAX)
 		block = make_room(&call, request);
@@ -199,11 +201,12 @@ static void *take(void *handle, size_t size, size_t align, unsigned int flags,
 
 /* The owner's flag stands in for BLOCK_OWNED. */
 static void *checked_alloc(void *handle, size_t size, size_t align,
-			   unsigned int flags)
+			   const struct entrance *entrance)
 {
-	return take(handle, size, align, flags,
-		    block_at(pool_of(handle),
-			     flags & CALL_DEFAULT ? GUARD_OWNER_FLAG : 0));
+	return take(handle, size, align, entrance,
+		    block_at(pool_of(handle), entrance_owner(entrance, handle) ?
+						      GUARD_OWNER_FLAG :
+						      0));
 }
 
 /* Whether the carrier's header has the size that was cut for @block. */
@@ -245,12 +248,13 @@ static struct fault admit(const struct pool *pool, void *ptr,
 	return fault;
 }
 
-static void checked_free(void *handle, void *ptr, unsigned int flags)
+static void checked_free(void *handle, void *ptr,
+			 const struct entrance *entrance)
 {
 	struct guarded block;
 	struct call call;
 
-	if (checked_begin(&call, handle, flags) &&
+	if (checked_begin(&call, handle, entrance) &&
 	    !report(&call, admit(call.pool, ptr, TLSF_DOUBLE_FREE, &block))) {
 		tlsf_guard_retire(&block);
 		hold(&call, &block);
@@ -283,12 +287,12 @@ static void clear_the_way(struct call *call, size_t size, size_t align)
 }
 
 static void *checked_realloc(void *handle, void *ptr, size_t size, size_t align,
-			     unsigned int flags)
+			     const struct entrance *entrance)
 {
 	struct guarded block;
 	struct call call;
 	void *moved = NULL;
-	bool live = checked_begin(&call, handle, flags) &&
+	bool live = checked_begin(&call, handle, entrance) &&
 		    !report(&call, admit(call.pool, ptr,
 					 TLSF_REALLOC_AFTER_FREE, &block));
 
@@ -302,10 +306,10 @@ static void *checked_realloc(void *handle, void *ptr, size_t size, size_t align,
 	if (!live || moved)
 		return moved;
 
-	moved = take(handle, size, align, flags, block.link);
+	moved = take(handle, size, align, entrance, block.link);
 	if (moved) {
 		memcpy(moved, ptr, min_size(size, block.size));
-		checked_free(handle, ptr, flags);
+		checked_free(handle, ptr, entrance);
 	}
 	return moved;
 }
@@ -330,11 +334,13 @@ static void checked_defer(void *handle, void *ptr)
 	deferred_push(&pool->sentinel.next, guard_node(ptr));
 }
 
-static struct fault checked_view(struct block *carrier, struct view *view)
+static struct fault checked_view(const struct pool *pool, struct block *carrier,
+				 struct view *view)
 {
 	struct guarded block =
 		tlsf_guard_read_carrier(carrier, block_usable(carrier));
 
+	(void)pool;
 	view->ptr = block.ptr;
 	view->size = block.size;
 	view->used = block.state < GUARD_HELD;
@@ -346,7 +352,7 @@ static struct fault checked_view(struct block *carrier, struct view *view)
 /* The last chance to find a fault. The caller may then reuse the memory. */
 static void checked_destroy(void *handle)
 {
-	struct call call = call_begin(handle, CALL_DEFAULT);
+	struct call call = call_begin(handle, &default_entrance);
 	struct fault fault;
 	struct area *area;
 
@@ -362,7 +368,7 @@ static void checked_destroy(void *handle)
 
 static bool pool_holds(void *handle, void *ptr)
 {
-	struct call call = call_begin(handle, CALL_DEFAULT);
+	struct call call = call_begin(handle, &default_entrance);
 	bool holds = tlsf_area_of_block(call.pool, ptr);
 
 	call_unlock(&call);
@@ -386,7 +392,8 @@ static bool owner_is_sound(const struct block *block)
 /* Trusts a header only where a checked default pool cannot judge @ptr. */
 static void *checked_handle_of(void *ptr, void *current, enum tlsf_misuse freed)
 {
-	bool judges = current && hooks_checks(pool_hooks(pool_of(current)));
+	bool judges =
+		current && hooks_are_checked(pool_hooks(pool_of(current)));
 	struct guarded block;
 
 	if ((uintptr_t)ptr % BLOCK_ALIGN)
@@ -413,21 +420,17 @@ static size_t checked_usable(void *ptr)
 	return block.state == GUARD_LIVE ? block.size : 0;
 }
 
-static const struct checks checks = {
-	.ops = {
-		.alloc = checked_alloc,
-		.free = checked_free,
-		.realloc = checked_realloc,
-		.defer = checked_defer,
-	},
-	.detour = {
-		.handle_of = checked_handle_of,
-		.usable = checked_usable,
-	},
+const struct pool_ops tlsf_checked_ops = {
+	.alloc = checked_alloc,
+	.free = checked_free,
+	.realloc = checked_realloc,
+	.defer = checked_defer,
 	.reclaim = checked_reclaim,
 	.flush = checked_flush,
 	.view = checked_view,
 	.destroy = checked_destroy,
+	.handle_of = checked_handle_of,
+	.usable = checked_usable,
 };
 
 EXPORT int tlsf_pool_set_checked(void *handle)
@@ -436,7 +439,7 @@ EXPORT int tlsf_pool_set_checked(void *handle)
 	struct hooks *hooks;
 	struct call call;
 
-	if (hooks_checks(pool->hooks))
+	if (hooks_are_checked(pool_hooks(pool)))
 		return 0;
 	if (pool->blocks)
 		return -1;
@@ -446,10 +449,12 @@ EXPORT int tlsf_pool_set_checked(void *handle)
 	hooks = tlsf_hooks_edit(handle);
 	if (!hooks)
 		return -1;
-	hooks->checks = &checks;
+	hooks->is_checked = true;
+	pool_require_ops(pool);
 	if (!watching()) {
-		hooks->ops = &checks.ops;
-		detour_open(&checks.detour);
+		hooks->ops = &tlsf_checked_ops;
+		__atomic_store_n(&tlsf_judging_ops, hooks->ops,
+				 __ATOMIC_RELAXED);
 	}
 	hooks->seal = hooks_content_seal(hooks);
 	return 0;

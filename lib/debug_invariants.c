@@ -4,7 +4,7 @@
  * has vouched for it, so it is safe on a damaged pool, and it writes nothing.
  */
 #include "core/lists.h"
-#include "internal/hooks.h"
+#include "internal/call.h"
 #include "internal/invariants.h"
 #include "internal/table.h"
 
@@ -232,9 +232,11 @@ enum tlsf_damage tlsf_pool_examine(const struct pool *pool, struct fault *fault)
 
 static bool hooks_are_sound(const struct pool *pool)
 {
-	const struct hooks *hooks = pool_hooks(pool);
+	const struct hooks *hooks = pool_hooks_unverified(pool);
 
-	if (!hooks_are_own(hooks))
+	if (hooks && pool_is_foreign(pool))
+		return false;
+	if (!hooks || hooks == &tlsf_no_hooks)
 		return !pool->hooks_seal;
 	return pool->hooks_seal == hooks_seal(hooks) &&
 	       hooks->seal == hooks_content_seal(hooks);

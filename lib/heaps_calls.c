@@ -1,48 +1,152 @@
 // SPDX-License-Identifier: MIT
-/* The calls of <tlsf/heap.h> on one block. */
-#include "internal/heaps.h"
+/* The calls of <tlsf/heap.h> on one block, and their long ways. */
+#include "internal/heaps_table.h"
+#include "internal/serve.h"
+
+/* The first try was counted as a failure, but only the last one is. */
+void *tlsf_heap_alloc_rest(const struct heap *heap, size_t size, size_t align,
+			   unsigned long state)
+{
+	struct pool *pool = heap->pool;
+	const struct hooks *hooks = pool ? pool_hooks(pool) : NULL;
+
+	if (hooks)
+		pool->failures--;
+	heaps_unlock(state);
+	return hooks ? hooks->ops->alloc(pool, size, align,
+					 &tlsf_heaps_entrance) :
+		       NULL;
+}
 
 EXPORT void *tlsf_heap_malloc(int index, size_t size)
 {
-	void *pool = tlsf_heap_address_from_index(index);
-
-	return pool ? malloc_ex(size, pool) : NULL;
+	if (unlikely(!index_is_possible(index)))
+		return NULL;
+	return heap_alloc(&tlsf_heaps[index], size, 1);
 }
 
 EXPORT void *tlsf_heap_calloc(int index, size_t n, size_t size)
 {
-	void *pool = tlsf_heap_address_from_index(index);
+	size_t bytes;
 
-	return pool ? calloc_ex(n, size, pool) : NULL;
+	if (!calloc_bytes(n, size, &bytes))
+		return NULL;
+	return zeroed(tlsf_heap_malloc(index, bytes), bytes);
 }
 
 void *tlsf_heap_memalign(int index, size_t align, size_t size)
 {
-	void *pool = tlsf_heap_address_from_index(index);
+	if (!index_is_possible(index) || !is_power_of_two(align))
+		return NULL;
+	return heap_alloc(&tlsf_heaps[index], size, align);
+}
 
-	return pool ? memalign_ex(align, size, pool) : NULL;
+ALWAYS_INLINE bool heap_is_home_of(const struct heap *heap, const void *ptr)
+{
+	return (uintptr_t)ptr - (uintptr_t)heap->pool < heap->home;
+}
+
+/* Under the lock. If no heap holds @ptr, unlocks, reports it and gives NULL. */
+static NOINLINE struct pool *pool_holding(void *ptr, unsigned long state)
+{
+	struct pool *pool, *first = tlsf_heaps->pool;
+
+	watch_mute();
+	pool = tlsf_heap_pool_around(ptr);
+	if (unlikely(!pool)) {
+		heaps_unlock(state);
+		tlsf_misuse_report(first, TLSF_BAD_POINTER, ptr, 0);
+	}
+	watch_unmute();
+	return pool;
+}
+
+/* The same for a block that is about to go: ends the heaps that live in it. */
+static NOINLINE struct pool *pool_losing(void *ptr, unsigned long state)
+{
+	struct pool *pool = pool_holding(ptr, state);
+
+	if (pool && unlikely(tlsf_heaps_end_within))
+		tlsf_heaps_end_within(ptr);
+	return pool;
+}
+
+static COLD void free_by_ops(void *ptr, unsigned long state, struct pool *pool)
+{
+	const struct hooks *hooks = pool_hooks(pool);
+
+	heaps_unlock(state);
+	if (hooks)
+		hooks->ops->free(pool, ptr, &tlsf_heaps_entrance);
+	else
+		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
+}
+
+FLATTENED void tlsf_heap_free_locked(void *ptr, unsigned long state,
+				     const struct heap *heap)
+{
+	struct pool *pool = heap->pool;
+
+	if (unlikely(!heap_is_home_of(heap, ptr))) {
+		pool = pool_losing(ptr, state);
+		if (!pool)
+			return;
+	}
+	if (unlikely(pool_needs_ops(pool) ||
+		     !(*block_header(ptr) & BLOCK_USED))) {
+		free_by_ops(ptr, state, pool);
+		return;
+	}
+	pool_free(pool, ptr);
+	heaps_unlock(state);
+}
+
+/* The index promises nothing, but is usually right, which saves a search. */
+static inline const struct heap *heap_hinted(int index)
+{
+	return &tlsf_heaps[index_is_possible(index) ? index : 0];
 }
 
 EXPORT void tlsf_heap_free(int index, void *ptr)
 {
-	void *pool = ptr ? tlsf_heap_pool_to_free(ptr) : NULL;
-
-	(void)index;
-	if (pool)
-		free_ex(ptr, pool);
+	heap_release(heap_hinted(index), ptr);
 }
 
 EXPORT void *tlsf_heap_realloc(int index, void *ptr, size_t size)
 {
-	void *pool = ptr ? tlsf_heap_pool_to_free(ptr) :
-			   tlsf_heap_address_from_index(index);
+	const struct heap *heap = heap_hinted(index);
+	struct call call = { .lock = &tlsf_heaps_entrance.lock };
+	const struct hooks *hooks;
 
-	return pool ? realloc_ex(ptr, size, pool) : NULL;
+	if (!ptr)
+		return tlsf_heap_malloc(index, size);
+	if (!size) {
+		tlsf_heap_free(index, ptr);
+		return NULL;
+	}
+	call.state = heaps_lock();
+	call.pool = heap_is_home_of(heap, ptr) ? heap->pool :
+						 pool_losing(ptr, call.state);
+	if (unlikely(!call.pool))
+		return NULL;
+	hooks = pool_hooks(call.pool);
+	call.hooks = hooks_served_inline(call.pool, hooks);
+	if (hooks == call.hooks)
+		return serve_realloc(&call, ptr, size, 0, NULL);
+	heaps_unlock(call.state);
+	return hooks->ops->realloc(call.pool, ptr, size, 0,
+				   &tlsf_heaps_entrance);
 }
 
 size_t tlsf_heap_usable_size(void *ptr)
 {
-	void *pool = ptr ? tlsf_heap_pool_of(ptr) : NULL;
+	unsigned long state;
 
-	return pool ? malloc_usable_size_ex(ptr, pool) : 0;
+	if (!ptr)
+		return 0;
+	state = heaps_lock();
+	if (!heap_is_home_of(tlsf_heaps, ptr) && !pool_holding(ptr, state))
+		return 0;
+	heaps_unlock(state);
+	return malloc_usable_size_ex(ptr, NULL);
 }

@@ -1,15 +1,41 @@
 // SPDX-License-Identifier: MIT
 /* The calls of <tlsf/heap.h> on a whole heap. */
-#include "internal/heaps_platform.h"
+#include "internal/heaps_table.h"
+
+/* Blocks noted on the stack at a time. */
+#define HEAP_BATCH_MAX (PLATFORM_IS_ROOMY ? 512 : 16)
+
+static struct tlsf_stats stats_of_heap(const struct heap *heap)
+{
+	const struct pool *pool = heap->pool;
+
+	return pool ? pool_stats(pool) : (struct tlsf_stats){ 0 };
+}
+
+struct tlsf_stats tlsf_heap_peek(void)
+{
+	return stats_of_heap(tlsf_heaps);
+}
 
 struct tlsf_stats tlsf_heap_stats(int index)
 {
-	void *pool = tlsf_heap_address_from_index(index);
+	unsigned long state = heaps_enter();
 	struct tlsf_stats stats = { 0 };
 
-	if (pool)
-		tlsf_pool_stats(pool, &stats);
+	if (index_is_possible(index))
+		stats = stats_of_heap(&tlsf_heaps[index]);
+	heaps_leave(state);
 	return stats;
+}
+
+void tlsf_heap_reset_peak(void)
+{
+	unsigned long state = heaps_enter();
+	struct pool *pool = tlsf_heaps->pool;
+
+	if (pool)
+		pool->peak = pool->used;
+	heaps_leave(state);
 }
 
 static int saturated(size_t bytes)
@@ -49,8 +75,7 @@ struct heap_census tlsf_heap_census(int index)
 	struct heap_census census = { .stats = tlsf_heap_stats(index) };
 
 	if (census.stats.capacity)
-		tlsf_pool_walk(tlsf_heap_address_from_index(index),
-			       census_count, &census);
+		tlsf_pool_walk(tlsf_heap_handle(index), census_count, &census);
 	return census;
 }
 
@@ -87,7 +112,7 @@ static bool batch_next(struct batch *batch, void *pool)
 /* A fresh pool would be quicker, but would lose added areas and hooks. */
 EXPORT int tlsf_heap_init(int index)
 {
-	void *pool = tlsf_heap_address_from_index(index);
+	void *pool = tlsf_heap_handle(index);
 	struct batch batch = { .used = true };
 
 	if (!pool)
@@ -103,14 +128,21 @@ EXPORT int tlsf_heap_init(int index)
 
 EXPORT void tlsf_heap_print(int index, int (*print)(const char *format, ...))
 {
-	void *pool = tlsf_heap_address_from_index(index);
+	void *pool = tlsf_heap_handle(index);
 	struct batch batch = { .used = false };
-	struct heap_outline outline;
+	uintptr_t start, end = 0;
+	const struct area *area;
+	unsigned long state;
 
-	if (!tlsf_heap_outline(index, &outline))
+	if (!pool)
 		return;
-	print("heap %d: id %d, %p to %p\n", index, outline.id,
-	      (void *)outline.start, (void *)outline.end);
+	state = heaps_enter();
+	start = tlsf_area_from(pool_of(pool), 0)->start;
+	for_each_area(area, pool_of(pool))
+		end = area_end(area);
+	heaps_leave(state);
+	print("heap %d: id %d, %p to %p\n", index, tlsf_heaps[index].id,
+	      (void *)start, (void *)end);
 	while (batch_next(&batch, pool)) {
 		for (size_t i = 0; i < batch.count; i++)
 			print("  %p free %lu\n", batch.blocks[i].ptr,

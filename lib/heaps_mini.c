@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* <tlsf/mini.h>: a plain pool, under the lock that the heaps use. */
-#include "internal/heaps_platform.h"
-#include "internal/hooks.h"
+#include "internal/call.h"
+#include "internal/heaps.h"
 #include "tlsf/mini.h"
 
 static uint8_t *mini_pool;

@@ -21,7 +21,8 @@ lib_libtlsf_la_SOURCES = \
 	lib/debug_invariants.c \
 	lib/internal/area.h \
 	lib/internal/asan.h \
-	lib/internal/detour.h \
+	lib/internal/call.h \
+	lib/internal/entrance.h \
 	lib/internal/guards.h \
 	lib/internal/hooks.h \
 	lib/internal/invariants.h \
@@ -34,6 +35,7 @@ lib_libtlsf_la_SOURCES = \
 	lib/linux/mutex.c \
 	lib/linux/own_pools.c \
 	lib/linux/platform.h \
+	lib/linux/process.c \
 	lib/linux/report.c \
 	lib/linux/report.h \
 	lib/linux/ring.h \
@@ -49,10 +51,12 @@ lib_libtlsf_la_SOURCES = \
 	lib/pool_area_tree.c \
 	lib/pool_calls.c \
 	lib/pool_default.c \
+	lib/pool_grow.c \
 	lib/pool_init.c \
 	lib/pool_inspect.c \
 	lib/pool_set_hooks.c \
 	lib/pool_table.c \
+	lib/pool_try.c \
 	lib/pool_with_hooks.c
 
 # Pairing neighbouring counters into vectors slows the calls that update them.

@@ -2,7 +2,7 @@
 /* Adding memory to a pool, joined to the areas that it touches. */
 #include "core/core.h"
 #include "internal/asan.h"
-#include "internal/hooks.h"
+#include "internal/call.h"
 #include "internal/table.h"
 
 #define REFUSED ((size_t)-1)
@@ -174,7 +174,7 @@ size_t tlsf_area_add(struct pool *pool, void *memory, size_t size, bool mapped)
 		table_move_aside(pool, area, merged,
 				 max_size(classes, pool->classes));
 	pool_count_taken(pool, 0);
-	watch(area_added, pool, add.start, add.end);
+	pool_note(pool, AREA_ADDED, add.start, add.end);
 
 	/* A larger table can take more than a small area gives. */
 	return max_size(pool_free_bytes(pool), free_before) - free_before;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Taking memory back from a pool: a whole area, or a part of a joined one. */
 #include "core/core.h"
-#include "internal/hooks.h"
+#include "internal/call.h"
 #include "internal/table.h"
 
 /* Memory on its way out of an area. */
@@ -142,7 +142,7 @@ EXPORT int tlsf_pool_remove_area(void *pool, void *memory, size_t size)
 		  size >= BLOCK_MIN && size <= area_end(area) - start &&
 		  tlsf_area_remove(call.pool, area, start, start + size);
 	if (removed)
-		watch(area_removed, start, start + size);
+		pool_note(call.pool, AREA_REMOVED, start, start + size);
 	call_leave(&call);
 	return removed ? 0 : -1;
 }

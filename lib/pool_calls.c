@@ -2,8 +2,7 @@
 /* The calls on one block. A plain pool goes straight to the core. */
 #include "internal/serve.h"
 
-const struct detour *tlsf_detour;
-uintptr_t tlsf_detour_up_to;
+const struct pool_ops *tlsf_judging_ops;
 
 COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
 			     void *ptr, size_t size)
@@ -23,16 +22,16 @@ HOT_INLINE void *pool_malloc(size_t size, void *handle)
 	const struct hooks *hooks = pool_hooks(pool);
 
 	if (unlikely(hooks))
-		return hooks->ops->alloc(handle, size, 0, 0);
+		return hooks->ops->alloc(handle, size, 0, NULL);
 	return pool_alloc(pool, size);
 }
 
-EXPORT void *malloc_ex(size_t size, void *pool)
+EXPORT FLATTENED void *malloc_ex(size_t size, void *pool)
 {
 	return pool_malloc(size, pool);
 }
 
-EXPORT void free_ex(void *ptr, void *handle)
+EXPORT FLATTENED void free_ex(void *ptr, void *handle)
 {
 	struct pool *pool = pool_of(handle);
 	const struct hooks *hooks = pool_hooks(pool);
@@ -40,7 +39,7 @@ EXPORT void free_ex(void *ptr, void *handle)
 	if (unlikely(!ptr))
 		return;
 	if (unlikely(hooks))
-		hooks->ops->free(handle, ptr, 0);
+		hooks->ops->free(handle, ptr, NULL);
 	else if (unlikely(!(*block_header(ptr) & BLOCK_USED)))
 		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
 	else
@@ -72,7 +71,7 @@ EXPORT void *memalign_ex(size_t align, size_t size, void *handle)
 	if (unlikely(!is_power_of_two(align)))
 		return NULL;
 	if (unlikely(hooks))
-		return hooks->ops->alloc(handle, size, align, 0);
+		return hooks->ops->alloc(handle, size, align, NULL);
 	if (align <= BLOCK_ALIGN)
 		return malloc_ex(size, handle);
 	return tlsf_alloc_aligned(pool, size, align);
@@ -91,7 +90,7 @@ HOT_INLINE void *pool_realloc(void *ptr, size_t align, size_t size,
 		return NULL;
 	}
 	if (unlikely(hooks))
-		return hooks->ops->realloc(handle, ptr, size, align, 0);
+		return hooks->ops->realloc(handle, ptr, size, align, NULL);
 	return serve_realloc(&call, ptr, size, align, NULL);
 }
 
@@ -110,8 +109,12 @@ EXPORT void *realloc_aligned_ex(void *ptr, size_t align, size_t size,
 
 EXPORT size_t malloc_usable_size_ex(void *ptr, void *pool)
 {
+	const struct pool_ops *judge = judging_ops();
+
 	(void)pool;
-	if (is_null_or_detoured(ptr))
-		return ptr ? tlsf_detour->usable(ptr) : 0;
+	if (!ptr)
+		return 0;
+	if (unlikely(judge) && (headers_are_hidden() || !block_is_used(ptr)))
+		return judge->usable(ptr);
 	return block_is_used(ptr) ? block_usable(ptr) : 0;
 }

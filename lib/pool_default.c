@@ -15,11 +15,11 @@ static void *default_get(void)
 
 EXPORT void *tlsf_pool_set_default(void *pool)
 {
-	unsigned long state = platform_lock();
+	unsigned long state = platform_lock(NULL);
 	void *before = default_get();
 
 	__atomic_store_n(&default_pool, pool, __ATOMIC_RELEASE);
-	platform_unlock(state);
+	platform_unlock(NULL, state);
 	return before;
 }
 
@@ -35,42 +35,52 @@ EXPORT size_t init_memory_pool(size_t size, void *pool)
 EXPORT void destroy_memory_pool(void *handle)
 {
 	struct pool *pool = pool_of(handle);
+	const struct hooks *hooks;
 	unsigned long state;
 
 	if (!handle)
 		return;
 	watch_mute();
-	if (hooks_checks(pool_hooks(pool)))
-		pool->hooks->checks->destroy(handle);
-	state = platform_lock();
-	watch(pool_destroyed, pool);
+	hooks = pool_hooks(pool);
+	if (hooks && hooks->ops->destroy)
+		hooks->ops->destroy(handle);
+	state = platform_lock(NULL);
 	if (platform_unmap_areas(pool) && default_get() == handle)
 		__atomic_store_n(&default_pool, NULL, __ATOMIC_RELEASE);
-	platform_unlock(state);
+	platform_unlock(NULL, state);
 	watch_unmute();
 }
 
-/* For a pool known to be plain: the hooks fall away at compile time. */
-HOT_INLINE struct call plain_call_begin(void *handle)
+/*
+ * Begins @call and returns NULL, or else returns the ops that have to serve.
+ * The lock is a constant here, so it is inlined.
+ */
+HOT_INLINE const struct pool_ops *default_begin(struct call *call, void *handle)
 {
-	return (struct call){ pool_of(handle), NULL, CALL_DEFAULT,
-			      platform_lock() };
+	struct pool *pool = pool_of(handle);
+	const struct hooks *hooks = pool_hooks(pool);
+
+	*call = (struct call){ pool, hooks_served_inline(pool, hooks),
+			       &default_entrance.lock, 0 };
+	if (hooks && (!call->hooks || hooks->lock.take))
+		return hooks->ops;
+	call_lock(call);
+	return NULL;
 }
 
 EXPORT void *tlsf_malloc(size_t size)
 {
 	void *handle = default_get();
-	const struct hooks *hooks;
+	const struct pool_ops *ops;
 	struct call call;
 
 	if (!handle)
 		handle = platform_fallback_pool();
 	if (unlikely(!handle))
 		return NULL;
-	hooks = pool_hooks(pool_of(handle));
-	if (hooks)
-		return hooks->ops->alloc(handle, size, 0, CALL_DEFAULT);
-	call = plain_call_begin(handle);
+	ops = default_begin(&call, handle);
+	if (ops)
+		return ops->alloc(handle, size, 0, &default_entrance);
 	return serve_alloc(&call, size, 0, handle);
 }
 
@@ -83,82 +93,79 @@ EXPORT void *tlsf_calloc(size_t n, size_t size)
 	return zeroed(tlsf_malloc(bytes), bytes);
 }
 
-/* The handle of @block's pool. Stops the program if it has none. */
-HOT_INLINE void *handle_of(struct block *block, enum tlsf_misuse freed_kind)
+HOT_INLINE bool block_names_its_pool(const struct block *block)
 {
 	size_t word = block_word(block);
-	void *handle;
 
-	if (likely(word & BLOCK_USED && word & BLOCK_OWNED))
-		return block_owner(block);
-	handle = default_get();
-	if (!handle)
-		platform_misuse(word & BLOCK_USED ? TLSF_BAD_POINTER :
-						    freed_kind,
-				block, 0);
-	return handle;
+	return word & BLOCK_USED && word & BLOCK_OWNED;
 }
 
-/* The same, once headers are not to be trusted. */
-static COLD void *handle_by_detour(void *ptr, enum tlsf_misuse freed_kind)
+/* A checked default pool trusts no header. Any other leaves that to the rest.
+ */
+static NOINLINE void *handle_judged(void *ptr, enum tlsf_misuse freed_kind)
 {
-	void *current = default_get();
-	void *handle = tlsf_detour->handle_of(
-		ptr, current ? current : platform_fallback_in_use(),
-		freed_kind);
+	void *handle = default_get();
 
+	if (!handle)
+		handle = platform_fallback_in_use();
+	if (!headers_are_hidden() &&
+	    !(handle && hooks_are_checked(pool_hooks(pool_of(handle)))) &&
+	    block_names_its_pool(ptr))
+		return block_owner(ptr);
+	handle = judging_ops()->handle_of(ptr, handle, freed_kind);
 	if (!handle)
 		platform_misuse(TLSF_BAD_POINTER, ptr, 0);
 	return handle;
 }
 
+/* The handle of @block's pool. Stops the program if it has none. */
+HOT_INLINE void *handle_of(struct block *block, enum tlsf_misuse freed_kind)
+{
+	void *handle;
+
+	if (unlikely(judging_ops()))
+		return handle_judged(block, freed_kind);
+	if (likely(block_names_its_pool(block)))
+		return block_owner(block);
+	handle = default_get();
+	if (!handle)
+		platform_misuse(block_is_used(block) ? TLSF_BAD_POINTER :
+						       freed_kind,
+				block, 0);
+	return handle;
+}
+
 EXPORT void tlsf_free(void *ptr)
 {
-	const struct hooks *hooks;
+	const struct pool_ops *ops;
 	struct call call;
 	void *handle;
 
-	if (!is_null_or_detoured(ptr))
-		handle = handle_of(ptr, TLSF_DOUBLE_FREE);
-	else if (ptr)
-		handle = handle_by_detour(ptr, TLSF_DOUBLE_FREE);
+	if (unlikely(!ptr))
+		return;
+	handle = handle_of(ptr, TLSF_DOUBLE_FREE);
+	ops = default_begin(&call, handle);
+	if (ops)
+		ops->free(handle, ptr, &default_entrance);
 	else
-		return;
-	hooks = pool_hooks(pool_of(handle));
-	if (hooks) {
-		hooks->ops->free(handle, ptr, CALL_DEFAULT);
-		return;
-	}
-	call = plain_call_begin(handle);
-	serve_free(&call, ptr);
-}
-
-HOT_INLINE void *realloc_in(void *handle, void *ptr, size_t size)
-{
-	const struct hooks *hooks = pool_hooks(pool_of(handle));
-	struct call call;
-
-	if (hooks)
-		return hooks->ops->realloc(handle, ptr, size, 0, CALL_DEFAULT);
-	call = plain_call_begin(handle);
-	return serve_realloc(&call, ptr, size, 0, handle);
-}
-
-static NOINLINE void *realloc_unusual(void *ptr, size_t size)
-{
-	if (!ptr)
-		return tlsf_malloc(size);
-	if (size)
-		return realloc_in(
-			handle_by_detour(ptr, TLSF_REALLOC_AFTER_FREE), ptr,
-			size);
-	tlsf_free(ptr);
-	return NULL;
+		serve_free(&call, ptr);
 }
 
 EXPORT void *tlsf_realloc(void *ptr, size_t size)
 {
-	if (is_null_or_detoured(ptr) || unlikely(!size))
-		return realloc_unusual(ptr, size);
-	return realloc_in(handle_of(ptr, TLSF_REALLOC_AFTER_FREE), ptr, size);
+	const struct pool_ops *ops;
+	struct call call;
+	void *handle;
+
+	if (unlikely(!ptr))
+		return tlsf_malloc(size);
+	if (unlikely(!size)) {
+		tlsf_free(ptr);
+		return NULL;
+	}
+	handle = handle_of(ptr, TLSF_REALLOC_AFTER_FREE);
+	ops = default_begin(&call, handle);
+	if (ops)
+		return ops->realloc(handle, ptr, size, 0, &default_entrance);
+	return serve_realloc(&call, ptr, size, 0, handle);
 }

@@ -39,8 +39,8 @@ static size_t buffer_span(void *handle, size_t size)
 }
 
 /* Leaves @room bytes free, or none, and gives the table the rest. */
-HOT_INLINE size_t pool_make(void *handle, size_t size, size_t room,
-			    size_t classes)
+ALWAYS_INLINE size_t pool_make(void *handle, size_t size, size_t room,
+			       size_t classes)
 {
 	uintptr_t start = (uintptr_t)handle;
 	struct pool *pool = pool_of(handle);
@@ -65,7 +65,9 @@ HOT_INLINE size_t pool_make(void *handle, size_t size, size_t room,
 	pool->capacity = span;
 	pool_count_taken(pool, span - room);
 	pool->seal = pool_seal(pool);
-	watch(pool_made, pool);
+	pool_claim(pool);
+	if (watching())
+		tlsf_watch_pool(pool);
 	if (checks_are_wanted() && !tlsf_pool_set_checked(handle))
 		room = pool_largest_request(pool) + BLOCK_HEADER;
 	watch_unmute();

@@ -6,14 +6,8 @@
 EXPORT void tlsf_pool_stats(void *handle, struct tlsf_stats *stats)
 {
 	struct call call = call_enter(handle);
-	const struct pool *pool = call.pool;
 
-	stats->capacity = pool->capacity;
-	stats->used = pool->used;
-	stats->peak = pool->peak;
-	stats->free = pool_free_bytes(pool);
-	stats->blocks = pool->blocks;
-	stats->failures = pool->failures;
+	*stats = pool_stats(call.pool);
 	call_leave(&call);
 }
 
@@ -70,7 +64,9 @@ EXPORT int tlsf_pool_walk(void *pool,
 	struct view view;
 	int result = 0;
 
-	watch(flush, &call); /* So that the map is what it is elsewhere. */
+	/* So that the map under Memcheck is what it is elsewhere. */
+	if (!hooks_are_checked(call.hooks))
+		call_flush(&call);
 	for_each_area(area, call.pool) {
 		/* Walkers written for Conte's TLSF free the block they are
 		 * shown. */

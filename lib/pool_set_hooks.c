@@ -1,25 +1,28 @@
 // SPDX-License-Identifier: MIT
 /* Setting a pool's hooks. */
-#include "internal/hooks.h"
+#include "internal/serve.h"
 
+/* Under the lock, since a heap has shared hooks and may be in use. */
 struct hooks *tlsf_hooks_edit(void *handle)
 {
 	struct pool *pool = pool_of(handle);
 	struct hooks *hooks;
+	struct call call;
 
-	if (hooks_are_own(pool->hooks))
+	if (hooks_are_own(pool_hooks(pool)))
 		return (struct hooks *)pool->hooks;
-	watch_mute();
-	hooks = tlsf_no_hooks.ops->alloc(handle, sizeof(*hooks), 0, 0);
-	watch_unmute();
-	if (!hooks)
-		return NULL;
-	watch(hooks_made, hooks);
-	*hooks = pool->hooks ? *pool->hooks : tlsf_no_hooks;
-	hooks->seal = hooks_content_seal(hooks);
-	pool->blocks--;
-	pool->hooks = hooks;
-	pool->hooks_seal = hooks_seal(hooks);
+	call = call_enter(handle);
+	call_flush(&call);
+	hooks = (struct hooks *)serve_take(&call, sizeof(*hooks), 0);
+	if (hooks) {
+		watch_show(hooks, sizeof(*hooks));
+		*hooks = call.hooks ? *call.hooks : tlsf_no_hooks;
+		hooks->is_shared = false;
+		hooks->seal = hooks_content_seal(hooks);
+		pool->blocks--;
+		pool_set_hooks(pool, hooks);
+	}
+	call_leave(&call);
 	return hooks;
 }
 
@@ -32,24 +35,7 @@ EXPORT int tlsf_pool_set_lock(void *pool, unsigned long (*lock)(void *context),
 
 	if (!hooks)
 		return -1;
-	hooks->lock = lock;
-	hooks->unlock = unlock;
-	hooks->lock_context = context;
-	hooks->seal = hooks_content_seal(hooks);
-	return 0;
-}
-
-EXPORT int tlsf_pool_set_grow(void *pool,
-			      void *(*grow)(size_t *size, void *context),
-			      void *context)
-{
-	struct hooks *hooks = tlsf_hooks_edit(pool);
-
-	if (!hooks)
-		return -1;
-	hooks->grow = grow;
-	hooks->grow_context = context;
-	hooks->grow_maps = false;
+	hooks_set_lock(hooks, (struct pool_lock){ lock, unlock, context });
 	return 0;
 }
 

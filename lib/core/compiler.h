@@ -19,10 +19,18 @@
  * The hot paths are straight-line code, unless the build asks for size. Nor if
  * it does not optimise: then inlining would take kilobytes of stack.
  */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #if defined(__OPTIMIZE_SIZE__) || !defined(__OPTIMIZE__)
 #define HOT_INLINE static inline
 #else
-#define HOT_INLINE static inline __attribute__((always_inline))
+#define HOT_INLINE ALWAYS_INLINE
+#endif
+
+/* For the one copy of a hot path that a build for size can afford. */
+#ifdef __OPTIMIZE__
+#define FLATTENED __attribute__((flatten))
+#else
+#define FLATTENED
 #endif
 
 /*

@@ -259,7 +259,7 @@ HOT_INLINE struct block *pool_absorb(struct pool *pool, struct block *block,
 	}
 	if (word & BLOCK_PREV_FREE) {
 		pool_verify_prev(pool, block);
-		*block_header(block) = 0; /* I3 */
+		*block_header(block) = size; /* I3 */
 		size += *block_prev_footer(block);
 		block = block_prev(block);
 		pool_detach(pool, block);

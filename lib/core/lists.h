@@ -82,7 +82,9 @@ HOT_INLINE bool list_unlink(struct pool *pool, struct block *block,
 	pool_verify_links(pool, block);
 	next = block->next;
 	*pprev = next;
-	if (LISTS_AVOID_BRANCHES || next != &pool->sentinel)
+
+	/* Emptying a list is the longest way, so that is laid out straight. */
+	if (LISTS_AVOID_BRANCHES || unlikely(next != &pool->sentinel))
 		next->pprev = pprev;
 	return next == &pool->sentinel;
 }

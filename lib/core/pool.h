@@ -44,6 +44,8 @@ struct pool {
 	small_t classes; /* One past the table's last class. */
 	small_t seal;	 /* These let the checker trust the pointers here. */
 	small_t hooks_seal;
+	bool needs_ops;	  /* Even a call that succeeds must go by its hooks. */
+	uint16_t process; /* Whose the hooks are. */
 	size_t peak;
 	size_t map[MAP_WORDS];
 	size_t capacity;
@@ -60,6 +62,17 @@ static inline struct pool *pool_of(void *handle)
 {
 	return (struct pool *)round_up((uintptr_t)handle,
 				       _Alignof(struct pool));
+}
+
+/* A deferred free may set this from another thread. */
+static inline bool pool_needs_ops(const struct pool *pool)
+{
+	return __atomic_load_n(&pool->needs_ops, __ATOMIC_RELAXED);
+}
+
+static inline void pool_require_ops(struct pool *pool)
+{
+	__atomic_store_n(&pool->needs_ops, true, __ATOMIC_RELAXED);
 }
 
 /* Points @pool at a table of heads with room for CLASS_FIRST..@classes - 1. */

@@ -1,32 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Everything optional about a pool sits behind its one hooks pointer, so a
- * plain pool pays a single test. The hooks are a block of the pool itself,
- * except for tlsf_no_hooks, which only sends calls the long way round.
+ * plain pool pays a single test. The hooks name the pool's table of operations:
+ *
+ *   tlsf_hooked_ops    a lock, growth, deferred frees   pool_with_hooks.c
+ *   tlsf_checked_ops   the same, with guards            debug_checked_mode.c
+ *   Memcheck's         around either                    linux/valgrind/watch.c
+ *
+ * So a program that sets no hook links none of that code.
  */
 #ifndef TLSF_HOOKS_H
 #define TLSF_HOOKS_H
 
 #include "../core/pool.h"
-#include "detour.h"
+#include "entrance.h"
 #include "guards.h"
 #include "platform.h"
 #include "watch.h"
 
-/* A call that takes no pool: it brings a lock, and marks blocks as owned. */
-#define CALL_DEFAULT 1u
-
-/*
- * malloc_ex() and free_ex() get here through pointers, so that a program which
- * sets no hook links none of this code. @flags are CALL_* flags.
- */
-struct pool_ops {
-	void *(*alloc)(void *handle, size_t size, size_t align,
-		       unsigned int flags);
-	void (*free)(void *handle, void *ptr, unsigned int flags);
-	void *(*realloc)(void *handle, void *ptr, size_t size, size_t align,
-			 unsigned int flags);
-	void (*defer)(void *handle, void *ptr);
+/* One call's hold on a pool. */
+struct call {
+	struct pool *pool;
+	const struct hooks *hooks;    /* May be NULL. */
+	const struct pool_lock *lock; /* Likewise. */
+	unsigned long state;
 };
 
 /* A block as its user knows it. One whose reuse is being put off is unused. */
@@ -36,29 +33,74 @@ struct view {
 	bool used;
 };
 
-/* The way into debug_checked_mode.c, which only a program that asks for it
- * links. */
-struct checks {
-	struct pool_ops ops;
-	struct detour detour;
-	void (*reclaim)(struct call *call, struct block *node);
-	void (*flush)(struct call *call);
-	struct fault (*view)(struct block *carrier, struct view *view);
-	void (*destroy)(void *handle);
+enum pool_event {
+	AREA_ADDED,
+	AREA_REMOVED,
+	POOL_UNMAPPING
 };
+
+/* An @entrance is NULL for the calls that are given a pool. */
+struct pool_ops {
+	void *(*alloc)(void *handle, size_t size, size_t align,
+		       const struct entrance *entrance);
+	void (*free)(void *handle, void *ptr, const struct entrance *entrance);
+	void *(*realloc)(void *handle, void *ptr, size_t size, size_t align,
+			 const struct entrance *entrance);
+	void (*defer)(void *handle, void *ptr);
+
+	/* Frees a node of the deferred queue. False if it had to be reported.
+	 */
+	bool (*reclaim)(struct call *call, struct block *node);
+
+	/* The rest are NULL where a plain pool's behaviour will do. */
+
+	/* Frees the blocks whose reuse is being put off. */
+	void (*flush)(struct call *call);
+
+	/* Corrects @view of a used block, and tests its guards. */
+	struct fault (*view)(const struct pool *pool, struct block *block,
+			     struct view *view);
+
+	/* The caller may then reuse the memory, or carry on with the pool. */
+	void (*destroy)(void *handle);
+	void (*note)(struct pool *pool, enum pool_event event, uintptr_t start,
+		     uintptr_t end);
+
+	/*
+	 * The pool to give @ptr to, or NULL. @current is the default pool, and
+	 * @freed what to report of a freed block that no pool will judge.
+	 */
+	void *(*handle_of)(void *ptr, void *current, enum tlsf_misuse freed);
+	size_t (*usable)(void *ptr);
+};
+
+extern const struct pool_ops tlsf_hooked_ops;
+extern const struct pool_ops tlsf_checked_ops;
+
+/*
+ * A call with no pool has only the header before its pointer to go by. Where
+ * that does not tell, it asks these. NULL until a pool is checked or watched.
+ */
+extern const struct pool_ops *tlsf_judging_ops;
+
+static inline const struct pool_ops *judging_ops(void)
+{
+	return __atomic_load_n(&tlsf_judging_ops, __ATOMIC_RELAXED);
+}
 
 struct hooks {
 	const struct pool_ops *ops;
-	const struct checks *checks; /* NULL unless the pool is checked. */
+	struct pool_lock lock; /* Its take is NULL if there is none. */
+	size_t seal; /* Of the above and the flags, as the checker uses them. */
 
-	unsigned long (*lock)(void *context);
-	void (*unlock)(void *context, unsigned long state);
-	void *lock_context;
-	size_t seal; /* Of the above, which the checker has to call. */
+	bool is_shared; /* Static, and not a block of the pool. */
+	bool is_checked;
+	bool grow_maps; /* What grow returns is the library's own mapping. */
 
+	/* Adds an area that can serve the request, by calling grow. */
+	bool (*extend)(const struct call *call, size_t request, size_t align);
 	void *(*grow)(size_t *size, void *context);
 	void *grow_context;
-	bool grow_maps; /* What grow returns is the library's own mapping. */
 
 	void (*failed)(size_t size, void *context);
 	void *failed_context;
@@ -71,23 +113,47 @@ struct hooks {
 	struct platform_state platform;
 };
 
+/* Shared by the pools that have had a deferred free, and have no others. */
 extern const struct hooks tlsf_no_hooks;
 
 /* A deferred free may set the pointer from another thread. */
-static inline const struct hooks *pool_hooks(const struct pool *pool)
+static inline const struct hooks *pool_hooks_unverified(const struct pool *pool)
 {
 	return __atomic_load_n(&pool->hooks, __ATOMIC_RELAXED);
 }
 
-/* Whether @hooks are a block of the pool, and not shared or NULL. */
-static inline bool hooks_are_own(const struct hooks *hooks)
+/* Hooks hold addresses of one process's code, even in shared memory. */
+static inline bool pool_is_foreign(const struct pool *pool)
 {
-	return hooks && hooks != &tlsf_no_hooks && !hooks_only_watch(hooks);
+	return !platform_is_this_process(pool->process);
 }
 
-static inline const struct checks *hooks_checks(const struct hooks *hooks)
+HOT_INLINE const struct hooks *pool_hooks(const struct pool *pool)
 {
-	return hooks ? hooks->checks : NULL;
+	const struct hooks *hooks = pool_hooks_unverified(pool);
+
+	if (hooks && unlikely(pool_is_foreign(pool)))
+		platform_refuse_foreign(pool);
+	return hooks;
+}
+
+/* Before a pool gets its first hooks. */
+static inline void pool_claim(struct pool *pool)
+{
+	uint16_t process = platform_process();
+
+	if (pool->process != process)
+		pool->process = process;
+}
+
+static inline bool hooks_are_own(const struct hooks *hooks)
+{
+	return hooks && !hooks->is_shared;
+}
+
+static inline bool hooks_are_checked(const struct hooks *hooks)
+{
+	return hooks && hooks->is_checked;
 }
 
 static inline small_t hooks_seal(const struct hooks *hooks)
@@ -97,97 +163,29 @@ static inline small_t hooks_seal(const struct hooks *hooks)
 
 static inline size_t hooks_content_seal(const struct hooks *hooks)
 {
-	size_t seal = seal_mix((uintptr_t)hooks->ops, (uintptr_t)hooks->lock);
+	size_t seal =
+		seal_mix((uintptr_t)hooks->ops, (uintptr_t)hooks->lock.take);
 
-	seal = seal_mix(seal, (uintptr_t)hooks->checks);
-	seal = seal_mix(seal, (uintptr_t)hooks->unlock);
-	return seal_mix(seal, (uintptr_t)hooks->lock_context);
+	seal = seal_mix(seal, 2u * hooks->is_shared + hooks->is_checked);
+	seal = seal_mix(seal, (uintptr_t)hooks->lock.release);
+	return seal_mix(seal, (uintptr_t)hooks->lock.context);
 }
 
-/* One call's hold on a pool. */
-struct call {
-	struct pool *pool;
-	const struct hooks *hooks; /* May be NULL. */
-	unsigned int flags;
-	unsigned long state;
-};
-
-HOT_INLINE void call_lock(struct call *call)
+static inline void hooks_set_lock(struct hooks *hooks, struct pool_lock lock)
 {
-	if (call->hooks && call->hooks->lock)
-		call->state = call->hooks->lock(call->hooks->lock_context);
-	else if (call->flags & CALL_DEFAULT)
-		call->state = platform_lock();
+	hooks->lock = lock;
+	hooks->seal = hooks_content_seal(hooks);
 }
 
-HOT_INLINE void call_unlock(const struct call *call)
+/* Replaces the hooks of @pool with sealed ones. */
+static inline void pool_set_hooks(struct pool *pool, const struct hooks *hooks)
 {
-	if (call->hooks && call->hooks->lock)
-		call->hooks->unlock(call->hooks->lock_context, call->state);
-	else if (call->flags & CALL_DEFAULT)
-		platform_unlock(call->state);
-}
-
-/* Takes the pool's lock, if it has one. */
-HOT_INLINE struct call call_begin(void *handle, unsigned int flags)
-{
-	struct pool *pool = pool_of(handle);
-	struct call call = { pool, pool_hooks(pool), flags, 0 };
-
-	call_lock(&call);
-	return call;
-}
-
-/* These two bracket a call that does not go through the pool's ops. */
-static inline struct call call_enter(void *handle)
-{
-	watch_mute();
-	return call_begin(handle, 0);
-}
-
-static inline void call_leave(const struct call *call)
-{
-	call_unlock(call);
-	watch_unmute();
-}
-
-/* Frees the blocks whose reuse is being put off. */
-static inline void call_flush(struct call *call)
-{
-	if (hooks_checks(call->hooks))
-		call->hooks->checks->flush(call);
-	else
-		watch(flush, call);
-}
-
-/* Stores @block as its user knows it, and returns any fault in its guards. */
-static inline struct fault block_view(const struct pool *pool,
-				      struct block *block, struct view *view)
-{
-	const struct checks *checks = hooks_checks(pool_hooks(pool));
-
-	*view = (struct view){ block, block_usable(block),
-			       block_is_used(block) };
-	if (view->used && checks)
-		return checks->view(block, view);
-	if (view->used)
-		watch(view, view);
-	return (struct fault){ 0, NULL, 0 };
+	pool_claim(pool);
+	pool->hooks_seal = hooks_seal(hooks);
+	__atomic_store_n(&pool->hooks, hooks, __ATOMIC_RELEASE);
 }
 
 /* The pool's own hooks, made on first use. NULL if there is no room. */
 struct hooks *tlsf_hooks_edit(void *handle);
-
-/* Calls the misuse hook, or stops the program. @pool may be NULL. */
-COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
-			     void *ptr, size_t size);
-
-/* The same from under the lock, which is dropped meanwhile. */
-static inline void call_report(struct call *call, struct fault fault)
-{
-	call_unlock(call);
-	tlsf_misuse_report(call->pool, fault.kind, fault.ptr, fault.size);
-	call_lock(call);
-}
 
 #endif

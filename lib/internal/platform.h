@@ -19,15 +19,38 @@ struct pool;
 struct platform_state {
 };
 
+/* Whether a few kilobytes of code or stack are of no concern. */
+#define PLATFORM_IS_ROOMY 0
+
 /* The lock of the default-pool calls. */
-static inline unsigned long platform_lock(void)
+static inline unsigned long platform_lock(void *unused)
+{
+	(void)unused;
+	return 0;
+}
+
+static inline void platform_unlock(void *unused, unsigned long state)
+{
+	(void)unused;
+	(void)state;
+}
+
+/* A number that a process shares with its forks, and hardly with any other. */
+static inline uint16_t platform_process(void)
 {
 	return 0;
 }
 
-static inline void platform_unlock(unsigned long state)
+static inline bool platform_is_this_process(uint16_t process)
 {
-	(void)state;
+	(void)process;
+	return true;
+}
+
+static inline _Noreturn void platform_refuse_foreign(const struct pool *pool)
+{
+	(void)pool;
+	__builtin_trap();
 }
 
 /* The handle of the pool to use when there is no default, or NULL. */

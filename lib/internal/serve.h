@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a request goes through around the core: locking, deferred frees, growth,
- * owner words, copying. Where a call's hooks and flags are known at compile
+ * owner words, copying. Where a call's hooks and lock are known at compile
  * time, the steps that it does not need fall away.
  */
 #ifndef TLSF_SERVE_H
@@ -11,7 +11,7 @@
 
 #include "../core/core.h"
 #include "../core/deferred.h"
-#include "hooks.h"
+#include "call.h"
 
 /* More than one, so that a backlog shrinks while the program keeps calling. */
 #define RECLAIMS_PER_CALL 2
@@ -21,7 +21,11 @@
 size_t tlsf_reclaim(struct call *call, size_t most);
 
 /* Adds an area that can serve the request, if the pool has a way to. */
-bool tlsf_pool_grow(const struct call *call, size_t request, size_t align);
+static inline bool call_grow(const struct call *call, size_t request,
+			     size_t align)
+{
+	return call->hooks->extend && call->hooks->extend(call, request, align);
+}
 
 /* Frees all that is deferred, then grows, until the request can be served. */
 COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
@@ -31,6 +35,17 @@ COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
  * request. */
 struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
 				 size_t align);
+
+/*
+ * The @hooks of @pool if what follows can serve them as its ops would, or NULL.
+ * Firmware goes by the ops, so that only a call that sets a hook links its
+ * code.
+ */
+HOT_INLINE const struct hooks *hooks_served_inline(const struct pool *pool,
+						   const struct hooks *hooks)
+{
+	return PLATFORM_IS_ROOMY && !pool_needs_ops(pool) ? hooks : NULL;
+}
 
 /* The second word of a block in the deferred queue. Even, for I3. */
 static inline struct block **deferred_mark(const struct block *block)
@@ -44,7 +59,7 @@ static inline size_t pool_largest_request(const struct pool *pool)
 	const struct block *block = pool_largest(pool);
 	size_t overhead = BLOCK_HEADER;
 
-	if (hooks_checks(pool_hooks(pool)))
+	if (hooks_are_checked(pool_hooks(pool)))
 		overhead += guard_request(0, 0);
 	return block ? max_size(block_free_size(block), overhead) - overhead :
 		       0;

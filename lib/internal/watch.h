@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where the pool code tells Valgrind's Memcheck what it does.
- * linux/valgrind/watch.c has the story. Off Linux nothing watches, and all of
- * this falls away.
+ * What the pool code tells Valgrind's Memcheck outside a pool's operations.
+ * Off Linux nothing watches, and all of this falls away.
  */
 #ifndef TLSF_WATCH_H
 #define TLSF_WATCH_H
 
 #include "../core/compiler.h"
 
-struct call;
-struct hooks;
 struct pool;
-struct view;
+
+/* Gives a new pool the operations of linux/valgrind/watch.c. Called muted. */
+void tlsf_watch_pool(struct pool *pool);
 
 #ifdef TLSF_LINUX
 #include "../linux/valgrind/memcheck.h"
@@ -44,15 +43,14 @@ static inline void watch_unmute(void)
 		memcheck_unmute();
 }
 
-/* Shared by the watched pools that have no hooks of their own. */
-extern const struct hooks tlsf_watched_hooks;
-
-static inline bool hooks_only_watch(const struct hooks *hooks)
+/* For what the library reads outside its muted stretches. */
+static inline void watch_show(const void *start, size_t size)
 {
-	return hooks == &tlsf_watched_hooks;
+	if (watching())
+		memcheck_show((uintptr_t)start, size);
 }
 #else
-/* A constant, so that not even an unoptimised build refers to the events. */
+/* A constant, so that not even an unoptimised build refers to the watcher. */
 #define watching() false
 
 static inline void watch_prepare(void)
@@ -67,32 +65,11 @@ static inline void watch_unmute(void)
 {
 }
 
-static inline bool hooks_only_watch(const struct hooks *hooks)
+static inline void watch_show(const void *start, size_t size)
 {
-	(void)hooks;
-	return false;
+	(void)start;
+	(void)size;
 }
 #endif
-
-/* Calls tlsf_watch_@event(), which expects to be muted. */
-#define watch(event, ...) \
-	(watching() ? tlsf_watch_##event(__VA_ARGS__) : (void)0)
-
-void tlsf_watch_pool_made(struct pool *pool);
-void tlsf_watch_hooks_made(struct hooks *hooks);
-void tlsf_watch_area_added(struct pool *pool, uintptr_t start, uintptr_t end);
-void tlsf_watch_area_removed(uintptr_t start, uintptr_t end);
-
-/* The caller may reuse the pool's memory now, or may carry on with the pool. */
-void tlsf_watch_pool_destroyed(struct pool *pool);
-
-/* Its blocks are about to be unmapped. */
-void tlsf_watch_pool_ends(struct pool *pool);
-
-/* Frees the blocks whose reuse is being put off. */
-void tlsf_watch_flush(struct call *call);
-
-/* Corrects @view to what the program knows of the block. */
-void tlsf_watch_view(struct view *view);
 
 #endif

@@ -4,7 +4,7 @@
  * pools in the library's own mappings get that, since a caller's buffer may be
  * gone by then.
  */
-#include "../internal/hooks.h"
+#include "../internal/call.h"
 #include "setting.h"
 
 static struct ring audited = { &audited, &audited };
@@ -61,9 +61,9 @@ __attribute__((destructor(102))) static void audit_all(void)
 
 	watch_mute();
 	while ((pool = audit_next())) {
-		if (is_only_thread() || pool->hooks->lock ||
+		if (is_only_thread() || pool->hooks->lock.take ||
 		    pool == tlsf_fallback_pool)
-			pool->hooks->checks->destroy(pool);
+			tlsf_checked_ops.destroy(pool);
 	}
 	watch_unmute();
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../internal/area.h"
-#include "../internal/hooks.h"
+#include "../internal/call.h"
 
 #define MAPPING_MIN ((size_t)64 << 10)
 #define KNOWN_FLAGS                                                     \
@@ -177,7 +177,7 @@ EXPORT void *tlsf_pool_create(size_t initial, size_t limit, unsigned int flags)
 	pool->areas->seal = area_seal(pool->areas);
 	watch_unmute();
 	state_of(pool)->mapped = size;
-	if (pool->hooks->checks)
+	if (pool->hooks->is_checked)
 		tlsf_audit_add(pool);
 	return pool;
 }
@@ -206,9 +206,9 @@ bool tlsf_unmap_areas(struct pool *pool)
 
 	if (!hooks || !hooks->platform.mapped)
 		return false;
-	if (hooks->checks)
+	if (hooks->is_checked)
 		tlsf_audit_remove(pool);
-	watch(pool_ends, pool);
+	pool_note(pool, POOL_UNMAPPING, 0, 0);
 	tlsf_mutex_forget(pool);
 	home = tlsf_area_from(pool, (uintptr_t)pool);
 	tree_unmap(pool->areas, home);
@@ -232,7 +232,7 @@ static size_t block_purge(const struct block *block)
 	return end - start;
 }
 
-size_t tlsf_trim(struct call *call)
+static size_t pool_trim(struct call *call)
 {
 	int saved_errno = errno;
 	struct block *block;
@@ -251,10 +251,27 @@ size_t tlsf_trim(struct call *call)
 	return trimmed;
 }
 
+/* Whether no area is the caller's: its memory may be gone by now. */
+static bool tree_is_all_ours(const struct area *area)
+{
+	return !area ||
+	       (tlsf_is_mapped(area) && area->seal == area_seal(area) &&
+		area->mapped && tree_is_all_ours(area->lower) &&
+		tree_is_all_ours(area->higher));
+}
+
+void tlsf_release_mappings(struct pool *pool)
+{
+	struct call call = { pool, pool_hooks(pool), NULL, 0 };
+
+	if (tree_is_all_ours(pool->areas))
+		pool_trim(&call);
+}
+
 EXPORT size_t tlsf_pool_trim(void *pool)
 {
 	struct call call = call_enter(pool);
-	size_t trimmed = tlsf_trim(&call);
+	size_t trimmed = pool_trim(&call);
 
 	call_leave(&call);
 	return trimmed;

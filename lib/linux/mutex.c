@@ -17,7 +17,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "../internal/hooks.h"
+#include "../internal/call.h"
 
 #define BUCKETS 256
 #define SHELF_MUTEXES 63

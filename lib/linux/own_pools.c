@@ -6,7 +6,7 @@
  */
 #include <errno.h>
 
-#include "../internal/hooks.h"
+#include "../internal/call.h"
 
 void *tlsf_fallback_pool;
 
@@ -26,10 +26,10 @@ static void *create_once(void **pool)
 
 void *tlsf_fallback_create(void)
 {
-	unsigned long state = platform_lock();
+	unsigned long state = platform_lock(NULL);
 	void *pool = create_once(&tlsf_fallback_pool);
 
-	platform_unlock(state);
+	platform_unlock(NULL, state);
 	return pool;
 }
 
@@ -40,12 +40,9 @@ void *tlsf_heap_pool_create(void)
 
 static bool trim_if_empty(struct pool *pool)
 {
-	struct call call = { pool, NULL, 0, 0 };
-
 	if (!pool || pool->blocks)
 		return false;
-	call.hooks = pool_hooks(pool);
-	tlsf_trim(&call);
+	tlsf_release_mappings(pool);
 	return true;
 }
 

@@ -24,7 +24,7 @@ static inline bool is_only_thread(void)
 }
 #endif
 
-struct call;
+#define PLATFORM_IS_ROOMY 1
 
 struct platform_state {
 	size_t mapped;
@@ -55,10 +55,14 @@ COLD void tlsf_mutex_mind_forks(struct mutex *mutex);
 /* @pool has ended, and its mutex may serve another. */
 void tlsf_mutex_forget(const struct pool *pool);
 
-/* tlsf_pool_trim() under the caller's lock. */
-size_t tlsf_trim(struct call *call);
+/* Under the caller's lock: gives back what the library mapped and is free. */
+void tlsf_release_mappings(struct pool *pool);
 bool tlsf_unmap_areas(struct pool *pool);
 bool tlsf_is_mapped(const void *address);
+
+extern uint16_t tlsf_process;
+uint16_t tlsf_process_find(void);
+COLD _Noreturn void tlsf_refuse_foreign(const struct pool *pool);
 
 bool tlsf_checks_wanted(void);
 
@@ -96,14 +100,31 @@ static inline void mutex_unlock(struct mutex *mutex, unsigned long locked)
 	pthread_mutex_unlock(&mutex->mutex);
 }
 
-static inline unsigned long platform_lock(void)
+static inline unsigned long platform_lock(void *unused)
 {
+	(void)unused;
 	return mutex_lock(&tlsf_default_mutex);
 }
 
-static inline void platform_unlock(unsigned long state)
+static inline void platform_unlock(void *unused, unsigned long state)
 {
+	(void)unused;
 	mutex_unlock(&tlsf_default_mutex, state);
+}
+
+static inline uint16_t platform_process(void)
+{
+	return tlsf_process_find();
+}
+
+static inline bool platform_is_this_process(uint16_t process)
+{
+	return process == tlsf_process;
+}
+
+static inline _Noreturn void platform_refuse_foreign(const struct pool *pool)
+{
+	tlsf_refuse_foreign(pool);
 }
 
 /* For what is kept about pools outside them. No lock is taken under it. */

@@ -43,6 +43,7 @@ static uint8_t ucHeap[configTOTAL_HEAP_SIZE];
 void vApplicationMallocFailedHook(void);
 
 #pragma weak tlsf_libc_port
+#pragma weak tlsf_heap_lock
 
 /* Of this port's calls alone. */
 static size_t allocations;
@@ -93,21 +94,57 @@ const struct heap_port tlsf_rtos_port = {
 #endif
 };
 
-/* With the scheduler held, a trace has the calls in their true order. */
-void *pvPortMalloc(size_t size)
+/* As heaps_lock(), but with no detour if the lock is the scheduler. */
+ALWAYS_INLINE unsigned long port_lock(void)
+{
+	if (&tlsf_heap_lock)
+		return heaps_lock();
+	vTaskSuspendAll();
+	return true;
+}
+
+ALWAYS_INLINE void port_unlock(unsigned long state)
+{
+	if (&tlsf_heap_lock)
+		heaps_unlock(state);
+	else
+		(void)xTaskResumeAll();
+}
+
+/* Under the heaps' lock, so that a trace has the calls in their true order. */
+ALWAYS_INLINE void note_allocation(void *ptr)
+{
+	allocations += !!ptr;
+	traceMALLOC(ptr, malloc_usable_size_ex(ptr, NULL));
+}
+
+static COLD void *alloc_rest(size_t size, unsigned long state)
 {
 	void *ptr = NULL;
 
-	vTaskSuspendAll();
-	if (size)
-		ptr = tlsf_heap_memalign(0, portBYTE_ALIGNMENT, size);
-	if (ptr)
-		allocations++;
-	traceMALLOC(ptr, tlsf_heap_usable_size(ptr));
-	(void)xTaskResumeAll();
-
+	if (size) {
+		ptr = tlsf_heap_alloc_rest(tlsf_heaps, size, portBYTE_ALIGNMENT,
+					   state);
+		state = port_lock();
+	}
+	note_allocation(ptr);
+	heaps_unlock(state);
 	if (configUSE_MALLOC_FAILED_HOOK && !ptr)
 		vApplicationMallocFailedHook();
+	return ptr;
+}
+
+void *pvPortMalloc(size_t size)
+{
+	unsigned long state = port_lock();
+	void *ptr =
+		size ? heap_try_alloc(tlsf_heaps, size, portBYTE_ALIGNMENT) :
+		       NULL;
+
+	if (unlikely(!ptr))
+		return alloc_rest(size, state);
+	note_allocation(ptr);
+	port_unlock(state);
 	return ptr;
 }
 
@@ -118,16 +155,17 @@ void *pvPortCalloc(size_t n, size_t size)
 
 void vPortFree(void *ptr)
 {
+	unsigned long state;
+
 	if (!ptr)
 		return;
 	if (configHEAP_CLEAR_MEMORY_ON_FREE)
 		memset(ptr, 0, tlsf_heap_usable_size(ptr));
 
-	vTaskSuspendAll();
-	traceFREE(ptr, tlsf_heap_usable_size(ptr));
-	tlsf_heap_free(0, ptr);
+	state = port_lock();
+	traceFREE(ptr, malloc_usable_size_ex(ptr, NULL));
 	frees++;
-	(void)xTaskResumeAll();
+	tlsf_heap_free_locked(ptr, state, tlsf_heaps);
 }
 
 void vPortDefineHeapRegions(const HeapRegion_t *const regions)
@@ -158,8 +196,8 @@ static bool is_in_handler(void)
  */
 static struct tlsf_stats stats_now(void)
 {
-	if (!is_in_handler())
-		tlsf_heap_address_from_index(0);
+	if (!tlsf_heaps->pool && !is_in_handler())
+		return tlsf_heap_stats(0);
 	return tlsf_heap_peek();
 }
 
@@ -180,10 +218,7 @@ size_t xPortGetMinimumEverFreeHeapSize(void)
 
 void xPortResetHeapMinimumEverFreeHeapSize(void)
 {
-	void *pool = tlsf_heap_address_from_index(0);
-
-	if (pool)
-		tlsf_pool_reset_peak(pool);
+	tlsf_heap_reset_peak();
 }
 
 #if tskKERNEL_VERSION_MAJOR * 100 + tskKERNEL_VERSION_MINOR >= 1003

@@ -33,14 +33,26 @@ static void *or_errno(void *ptr, int error)
 	return ptr;
 }
 
+static COLD void *malloc_rest(size_t size, unsigned long state)
+{
+	return or_errno(tlsf_heap_alloc_rest(tlsf_heaps, size, 1, state),
+			ENOMEM);
+}
+
 KEPT void *malloc(size_t size)
 {
-	return or_errno(tlsf_heap_malloc(0, size), ENOMEM);
+	unsigned long state = heaps_lock();
+	void *ptr = heap_try_alloc(tlsf_heaps, size, 1);
+
+	if (unlikely(!ptr))
+		return malloc_rest(size, state);
+	heaps_unlock(state);
+	return ptr;
 }
 
 KEPT void free(void *ptr)
 {
-	tlsf_heap_free(0, ptr);
+	heap_release(tlsf_heaps, ptr);
 }
 
 KEPT void cfree(void *ptr)
@@ -91,6 +103,11 @@ KEPT int posix_memalign(void **result, size_t align, size_t size)
 KEPT size_t malloc_usable_size(void *ptr)
 {
 	return tlsf_heap_usable_size(ptr);
+}
+
+void *tlsf_heap_new_plain(int index, size_t size)
+{
+	return tlsf_heap_malloc(index, size);
 }
 
 void *tlsf_heap_new(int index, size_t align, size_t size)

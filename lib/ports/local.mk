@@ -4,10 +4,12 @@
 lib_libtlsf_la_SOURCES += \
 	lib/heaps_calls.c \
 	lib/heaps_inspect.c \
+	lib/heaps_install.c \
+	lib/heaps_lock.c \
 	lib/heaps_mini.c \
 	lib/heaps_table.c \
 	lib/internal/heaps.h \
-	lib/internal/heaps_platform.h
+	lib/internal/heaps_table.h
 
 tlsfinclude_HEADERS += \
 	lib/tlsf/heap.h \

@@ -44,8 +44,9 @@ __attribute__((weak)) const struct tlsf_lock tlsf_heap_lock = {
 void *tlsf_lwip_malloc(size_t size)
 {
 	/* A strong reference: to have no such lock is an error when linking. */
-	__asm__("" : : "r"(&tlsf_heap_lock));
-	return tlsf_heap_memalign(0, MEM_ALIGNMENT, size);
+	if (!TLSF_HAS_INTERRUPT_LOCK)
+		__asm__("" : : "r"(&tlsf_heap_lock));
+	return heap_alloc(tlsf_heaps, size, MEM_ALIGNMENT);
 }
 
 void *tlsf_lwip_calloc(size_t n, size_t size)
@@ -55,5 +56,5 @@ void *tlsf_lwip_calloc(size_t n, size_t size)
 
 void tlsf_lwip_free(void *ptr)
 {
-	tlsf_heap_free(0, ptr);
+	heap_release(tlsf_heaps, ptr);
 }

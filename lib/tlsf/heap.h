@@ -77,6 +77,7 @@ struct tlsf_lock {
 extern const struct tlsf_lock tlsf_heap_lock;
 
 /* For operator new. Defined by the libc ports, since delete calls free(). */
+void *tlsf_heap_new_plain(int index, size_t size);
 void *tlsf_heap_new(int index, size_t align, size_t size);
 
 #ifndef TLSF_NO_SHORT_NAMES

@@ -16,12 +16,12 @@ void *operator new[](size_t size, int index) = delete;
 #else
 inline void *operator new(size_t size, int index) noexcept
 {
-	return tlsf_heap_new(index, 1, size);
+	return tlsf_heap_new_plain(index, size);
 }
 
 inline void *operator new[](size_t size, int index) noexcept
 {
-	return tlsf_heap_new(index, 1, size);
+	return tlsf_heap_new_plain(index, size);
 }
 
 /* These are called only when a constructor throws. */

@@ -9,12 +9,13 @@
 # shellcheck source=tests/firmware/figures.sh
 . "$firmware/figures.sh"
 
+# shellcheck source=tests/bound/indirect.sh
+. "$top_srcdir/tests/bound/indirect.sh"
+
 here=$top_srcdir/tests/bound
 longest_path=${top_builddir:?}/tests/bound/longest-path
 calls=(malloc_ex free_ex memalign_ex)
-cold=tlsf_misuse_report
-hook_calls="pool_calls.c:@($(grep -n 'hooks->ops->' "$lib/pool_calls.c" | cut -d: -f1 |
-	paste -sd'|'))"
+cold='@(tlsf_misuse_report|tlsf_refuse_foreign)'
 unset TLSF_CHECK
 
 # disassemble BINARY LISTING
@@ -91,10 +92,14 @@ test_the_reader() {
 	check "$name: rejects recursion" rejects loop recursing
 	check "$name: does not enter a cold function" \
 		finds 3 10 -c looping calling_loop
+	check "$name: leaves out the paths through a function" \
+		rejects 'every path is left out' -x straight calling
 	check "$name: rejects a loop round a cold function" \
 		rejects loop -c looping looping_round_call
 	check "$name: rejects an indirect call" \
 		rejects "$indirect" -i "$hook_calls" calling_pointer
+	check "$name: follows an indirect call where it is told to" \
+		finds 102 110 -p '*=straight' calling_pointer
 	check "$name: rejects an indirect tail call" \
 		rejects "$indirect" -i "$hook_calls" tail_calling_pointer
 	check "$name: rejects a string instruction or a jump table" \
@@ -125,6 +130,27 @@ test_call() {
 	fi
 }
 
+# A pool with a lock or growth, up to the lock's calls and short of growing.
+test_hooked() {
+	local call longest column=3
+
+	for call in malloc_ex:hooked_alloc free_ex:hooked_free; do
+		check "$name: ${call%:*} with hooks has no loop" \
+			bound_with_hooks "${call%:*}" "${call#*:}"
+		longest=$(bound_with_hooks "${call%:*}" "${call#*:}") || return
+		echo "# $name: ${call%:*} with hooks takes at most $longest"
+		[ -z "${recorded[column]-}" ] ||
+			check "$name: that is within the recorded ${recorded[column]}" \
+				test "$longest" -le "${recorded[column]}"
+		((column++))
+	done
+}
+
+bound_with_hooks() {
+	"$longest_path" -c "$cold" -x "@($not_growing)?(.*)" -i "$lock_calls" \
+		-p "$hook_calls=$2" "$1" <library.s
+}
+
 cd "$scratch" || exit
 case $1 in
 x86-64) compiler=$2 objdump=objdump ;;
@@ -139,10 +165,11 @@ name="$1, $compiler $major"
 "build_${1//-/_}" || exit
 read -ra measured <counts
 read -ra recorded < <(awk -v key="$1 $compiler $major" \
-	'$1 " " $2 " " $3 == key { print $4, $5, $6 }' "$here/recorded.txt")
+	'$1 " " $2 " " $3 == key { print $4, $5, $6, $7, $8 }' "$here/recorded.txt")
 
 test_the_reader
 for i in "${!calls[@]}"; do
 	test_call "${calls[i]}" "${measured[i]}" "${recorded[i]-}"
 done
+[ "$1" != x86-64 ] || test_hooked
 tap_done

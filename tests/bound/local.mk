@@ -23,6 +23,7 @@ EXTRA_DIST += \
 	tests/bound/aligned.c \
 	tests/bound/bound.sh \
 	tests/bound/census.awk \
+	tests/bound/indirect.sh \
 	tests/bound/loop-samples.c \
 	tests/bound/loops.sh \
 	tests/bound/preload.rules \
@@ -31,21 +32,25 @@ EXTRA_DIST += \
 	tests/bound/rules.awk \
 	tests/bound/samples.c \
 	tests/bound/steps.c \
-	tests/bound/trap.h
+	tests/bound/trap.h \
+	tests/bound/ways.sh
 dist_man_MANS += man/tlsf-bound.7
 
 run_bound = $(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bound/bound.sh
 
 phony += check-bound check-bound-clang check-bound-cortex-m3 check-bound-gcc
-phony += check-bound-loops check-bound-preload
+phony += check-bound-loops check-bound-preload check-bound-ways
 check-bound: check-bound-cortex-m3 check-bound-gcc check-bound-clang \
-	check-bound-loops check-bound-preload
+	check-bound-loops check-bound-preload check-bound-ways
 
 check-bound-cortex-m3: tests/bound/longest-path
 	@$(run_bound) cortex-m3
 
 check-bound-gcc check-bound-clang: tests/bound/longest-path
 	@$(run_bound) x86-64 $(@:check-bound-%=%)
+
+check-bound-ways: tests/bound/longest-path
+	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bound/ways.sh
 
 check-bound-loops: tests/bound/loop-bound
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bound/loops.sh

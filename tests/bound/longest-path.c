@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: longest-path [-v] [-c PATTERN] [-i PATTERN] FUNCTION <LISTING
+ * Usage: longest-path [-v] [-c PATTERN] [-i PATTERN]
+ *                     [-p PATTERN=TARGET]... [-x PATTERN] FUNCTION <LISTING
  *
  * Prints the most instructions that FUNCTION can run, with all that it calls,
  * or fails if that has no bound. Every branch is taken to go either way.
  *
  *   -c  Cold functions, which are not entered and count for nothing.
  *   -i  FILE:LINE of the indirect calls to treat likewise. Any other fails.
+ *   -p  FILE:LINE of indirect calls that go to the function TARGET.
  *   -v  Prints the path as well.
+ *   -x  Functions such that no path which calls one of them counts.
  */
 #include <err.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,13 +24,23 @@
 struct way {
 	const struct instruction *callee;
 	const struct instruction *then;
-	size_t length; /* 0 until it is known. */
+	int64_t length; /* 0 until it is known, and negative if left out. */
 	bool entered;
 };
+
+#define POINTERS_MOST 8
+#define LEFT_OUT (-((int64_t)1 << 32))
+
+static struct {
+	const char *source;
+	const char *target;
+} pointers[POINTERS_MOST];
+static size_t pointer_count;
 
 static struct listing listing;
 static struct way *ways;
 static const char *cold_functions = "";
+static const char *left_out_functions = "";
 static const char *known_indirect;
 
 static _Noreturn void reject(const struct instruction *at, const char *reason)
@@ -35,12 +49,34 @@ static _Noreturn void reject(const struct instruction *at, const char *reason)
 	     at->source, at->text);
 }
 
+static const struct instruction *entry_of(const char *function)
+{
+	for (size_t i = 0; i < listing.count; i++) {
+		if (!strcmp(listing.instructions[i].function, function))
+			return &listing.instructions[i];
+	}
+	errx(2, "no function %s in the listing", function);
+}
+
+static void pointer_add(char *text)
+{
+	if (pointer_count == POINTERS_MOST || !strchr(text, '='))
+		errx(2, "-p takes PATTERN=TARGET, up to %d times",
+		     POINTERS_MOST);
+	pointers[pointer_count].source = strsep(&text, "=");
+	pointers[pointer_count++].target = text;
+}
+
 /* Where a jump or call goes, or NULL if that is not to be entered. */
 static const struct instruction *target_of(const struct instruction *from)
 {
 	const struct instruction *target;
 
 	if (from->indirect) {
+		for (size_t i = 0; i < pointer_count; i++) {
+			if (matches(from->source, pointers[i].source))
+				return entry_of(pointers[i].target);
+		}
 		if (!known_indirect || !matches(from->source, known_indirect))
 			reject(from, "unknown indirect jump");
 		return NULL;
@@ -68,12 +104,14 @@ static struct way *way_from(const struct instruction *instruction)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a depth-first search. */
-static size_t longest_from(const struct instruction *at)
+static int64_t longest_from(const struct instruction *at)
 {
 	struct way *way;
 
 	if (!at)
 		return 0;
+	if (matches(at->function, left_out_functions))
+		return LEFT_OUT;
 	way = way_from(at);
 	if (way->length)
 		return way->length;
@@ -88,7 +126,8 @@ static size_t longest_from(const struct instruction *at)
 	if (at->flow == FLOW_NEXT || at->flow == FLOW_CALL || at->conditional)
 		way->then = next_of(at);
 	if (at->flow == FLOW_JUMP &&
-	    longest_from(target_of(at)) > longest_from(way->then))
+	    (!at->conditional ||
+	     longest_from(target_of(at)) > longest_from(way->then)))
 		way->then = target_of(at);
 	way->length = 1 + longest_from(way->callee) + longest_from(way->then);
 	return way->length;
@@ -103,29 +142,24 @@ static void print_way(const struct instruction *at)
 	}
 }
 
-static const struct instruction *entry_of(const char *function)
-{
-	for (size_t i = 0; i < listing.count; i++) {
-		if (!strcmp(listing.instructions[i].function, function))
-			return &listing.instructions[i];
-	}
-	errx(2, "no function %s in the listing", function);
-}
-
 int main(int argc, char **argv)
 {
 	const struct instruction *entry;
 	bool verbose = false;
-	size_t length;
+	int64_t length;
 	int option;
 
-	while ((option = getopt(argc, argv, "c:i:v")) != -1) {
+	while ((option = getopt(argc, argv, "c:i:p:vx:")) != -1) {
 		if (option == 'c')
 			cold_functions = optarg;
 		else if (option == 'i')
 			known_indirect = optarg;
+		else if (option == 'p')
+			pointer_add(optarg);
 		else if (option == 'v')
 			verbose = true;
+		else if (option == 'x')
+			left_out_functions = optarg;
 		else
 			return 2;
 	}
@@ -138,8 +172,10 @@ int main(int argc, char **argv)
 	if (!ways)
 		err(2, NULL);
 	length = longest_from(entry);
+	if (length < 0)
+		reject(entry, "every path is left out");
 	if (verbose)
 		print_way(entry);
-	printf("%zu\n", length);
+	printf("%lld\n", (long long)length);
 	return 0;
 }

@@ -98,16 +98,6 @@ static void test_install_over_table(void)
 	require(is_intact(memory[3]));
 }
 
-static void test_no_room_for_lock(void)
-{
-	size_t size = 0;
-
-	while (tlsf_pool_init(memory[2], size) == REFUSED)
-		size++;
-	require(tlsf_heap_install(memory[2], size, 7) == -1);
-	require(tlsf_heap_lookup(7) == -1);
-}
-
 static void count_misuse(enum tlsf_misuse kind, void *ptr, size_t size,
 			 void *context)
 {
@@ -138,7 +128,6 @@ int main(void)
 	tap_run("a census of the free blocks", test_census);
 	tap_run("heap 0 takes only a spare region", test_extend);
 	tap_run("no heap is made over a table", test_install_over_table);
-	tap_run("a heap needs room for its lock", test_no_room_for_lock);
 	tap_run("a foreign pointer has no size", test_foreign_size);
 	return tap_done();
 }

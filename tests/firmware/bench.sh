@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# make bench-firmware
+# make bench-firmware [HEAP_4=path/to/heap_4.c]
 # shellcheck source=tests/tap.sh
 . "${top_srcdir:?}/tests/tap.sh"
 # shellcheck source=tests/firmware/cross.sh
 . "$top_srcdir/tests/firmware/cross.sh"
 # shellcheck source=tests/firmware/figures.sh
 . "$firmware/figures.sh"
+# shellcheck source=tests/firmware/ways.sh
+. "$firmware/ways.sh"
 set -e
 
 # row TITLE COMMAND...
@@ -25,6 +27,16 @@ done
 row 'Blocks of 24 bytes in an 8 KiB pool' blocks_in_8k
 row 'Blocks of 24 bytes in an 8 KiB pool, TLSF_ALIGN=4' \
 	blocks_in_8k -DTLSF_ALIGN=4
-row 'Bytes of code for init_memory_pool, malloc_ex, free_ex, -Os' \
-	code_gained -DUSE_POOL
-row 'Bytes of code for HeapInit, uMalloc, uFree, -Os' code_gained -DUSE_MINI
+
+printf '\n%-16s%-30s%s\n' '' -Os -O2
+printf '%-14s' ''
+printf '%11s%11s%8s' allocate free flash allocate free flash
+for name in "${ways[@]}" ${HEAP_4:+heap_4} stock-{nano,newlib,picolibc}; do
+	printf '\n%-14s' "$name"
+	for level in -Os -O2; do
+		way "$name" $level
+		read -ra counts < <(way_counts)
+		printf '%6d%5d%6d%5d%8d' "${counts[@]:?}" "$(way_flash)"
+	done
+done
+echo

@@ -1,72 +1,37 @@
 // SPDX-License-Identifier: MIT
 /*
  * Prints the most instructions that malloc_ex() and free_ex() took, from their
- * first to their return, on QEMU's mps2-an385 with -icount shift=10.
+ * first to their return.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/compiler.h"
-#include "tests/firmware/systick.h"
+#include "tests/firmware/counter.h"
 #include "tests/random.h"
 #include "tlsf.h"
 
 #define RANDOM_CALLS 50000
-#define NS_PER_TICK 40
-#define NS_PER_INSTRUCTION 1024
 
 static _Alignas(16) char pool[1 << 20];
-static unsigned long overhead, calls, worst_malloc, worst_free;
-
-/* Both calls take two words. Never inlined, so its own share is constant. */
-static __attribute__((noipa)) unsigned long count(void *call, uintptr_t *word)
-{
-	uintptr_t (*function)(uintptr_t, void *) = call;
-	uint32_t before = SYSTICK->value;
-	uint32_t ticks;
-
-	*word = function(*word, pool);
-	ticks = (before - SYSTICK->value) & SYSTICK_MAX;
-	return (ticks * NS_PER_TICK + NS_PER_INSTRUCTION / 2) /
-		       NS_PER_INSTRUCTION -
-	       overhead;
-}
-
-static __attribute__((naked)) void one_instruction(void)
-{
-	__asm__("bx lr");
-}
-
-static __attribute__((naked)) void hundred_instructions(void)
-{
-	__asm__(".rept 99\n\tnop\n\t.endr\n\tbx lr");
-}
-
-static bool calibrate(void)
-{
-	uintptr_t word = 0;
-
-	systick_start(SYSTICK_MAX, 0);
-	overhead = count(one_instruction, &word) - 1;
-	return count(hundred_instructions, &word) == 100;
-}
+static unsigned long calls, worst_malloc, worst_free;
 
 /* With the peak lowered, every request has to raise it. */
 static void *counted_malloc(size_t size)
 {
-	uintptr_t word = size;
+	uintptr_t words[3] = { size, (uintptr_t)pool };
 
 	tlsf_pool_reset_peak(pool);
-	worst_malloc = max_size(worst_malloc, count(malloc_ex, &word));
+	worst_malloc = max_size(worst_malloc, count(malloc_ex, words));
 	calls++;
-	return (void *)word;
+	return (void *)words[0];
 }
 
 static void counted_free(void *ptr)
 {
-	uintptr_t word = (uintptr_t)ptr;
+	uintptr_t words[3] = { (uintptr_t)ptr, (uintptr_t)pool };
 
-	worst_free = max_size(worst_free, count(free_ex, &word));
+	worst_free = max_size(worst_free, count(free_ex, words));
 	calls++;
 }
 
@@ -152,10 +117,7 @@ static void report(const char *name)
 
 int main(void)
 {
-	if (!calibrate()) {
-		puts("the clock does not count instructions");
-		return EXIT_FAILURE;
-	}
+	counter_start();
 	random_run(8 << 10, 8, 512);
 	random_run(8 << 10, 11, 64);
 	random_run(64 << 10, 13, 128);

@@ -15,17 +15,3 @@ blocks_in_8k() {
 	target cortex-m3 "$@"
 	image "$firmware/capacity.c" && emulate
 }
-
-flash_size() {
-	target cortex-m3 -Os
-	image "$firmware/footprint.c" "$@" &&
-		arm-none-eabi-size "$scratch/image" | awk 'NR == 2 { print $1 + $2 }'
-}
-
-# code_gained FLAG: what the allocator adds, with the C library that it calls.
-code_gained() {
-	local with without
-
-	with=$(flash_size "$1") && without=$(flash_size) &&
-		echo $((with - without))
-}

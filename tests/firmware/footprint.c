@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* An image that uses only init, malloc and free of one interface, or none. */
-#include "tlsf.h"
-#include "tlsf/mini.h"
+/* An image that only allocates and frees by the way of way.h, or not at all. */
+#include "way.h"
+
+#define CALL_WITH(function, ...) function(__VA_ARGS__)
+#define CALL(call) CALL_WITH(call)
 
 int main(void)
 {
-#ifdef USE_POOL
-	static char pool[8 << 10];
+	way_start();
+#ifdef WAY_ALLOC
+	void *volatile block = CALL(WAY_ALLOC(24));
 
-	init_memory_pool(sizeof(pool), pool);
-	free_ex(malloc_ex(24, pool), pool);
-#elif defined(USE_MINI)
-	static uint8_t heap[8 << 10];
-
-	HeapInit(heap, sizeof(heap));
-	uFree(uMalloc(24));
+	CALL(WAY_FREE(block));
 #endif
 	return 0;
 }

@@ -23,6 +23,7 @@ EXTRA_DIST += \
 	tests/firmware/contend.h \
 	tests/firmware/core.sh \
 	tests/firmware/count.c \
+	tests/firmware/counter.h \
 	tests/firmware/cross.sh \
 	tests/firmware/double-free.c \
 	tests/firmware/figures.sh \
@@ -36,15 +37,19 @@ EXTRA_DIST += \
 	tests/firmware/lwip.c \
 	tests/firmware/new.cc \
 	tests/firmware/overrun.c \
+	tests/firmware/replace.c \
 	tests/firmware/rtos.sh \
 	tests/firmware/stand-in/FreeRTOS.h \
 	tests/firmware/stand-in/arch/cc.h \
+	tests/firmware/stand-in/idle-kernel.c \
 	tests/firmware/stand-in/lwipopts.h \
 	tests/firmware/stand-in/task.h \
 	tests/firmware/suite.sh \
 	tests/firmware/systick.h \
 	tests/firmware/table.c \
-	tests/firmware/timer.h
+	tests/firmware/timer.h \
+	tests/firmware/way.h \
+	tests/firmware/ways.sh
 
 run_firmware = $(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/firmware
 

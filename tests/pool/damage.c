@@ -64,7 +64,7 @@ static void test_control(void)
 	require_noticed(CONTROL, pool->areas++);
 	require_noticed(CONTROL, pool->hooks = NULL);
 	require_noticed(CONTROL, pool->hooks++);
-	require_noticed(CONTROL, hooks->lock_context = pool);
+	require_noticed(CONTROL, hooks->lock.context = pool);
 	require_noticed(CONTROL, hooks->ops = NULL);
 }
 

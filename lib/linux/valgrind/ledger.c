@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "ledger.h"
-#include "../../internal/hooks.h"
+#include "../../internal/call.h"
 
 /* Every block has at least a header on each side. */
 #define RED_ZONE BLOCK_HEADER

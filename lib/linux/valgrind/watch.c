@@ -66,11 +66,11 @@ static void account_evict(struct account *account, size_t most)
 	}
 }
 
-/* Takes the pool's lock. Holds nothing back from a request that is tight. */
-static struct call request_begin(void *handle, size_t size, size_t align,
-				 unsigned int flags)
+/* Holds nothing back from a request that is tight. */
+static void request_prepare(void *handle, size_t size, size_t align,
+			    const struct entrance *entrance)
 {
-	struct call call = call_begin(handle, flags);
+	struct call call = call_begin(handle, entrance);
 	const struct block *largest = pool_largest(call.pool);
 	struct account *account;
 
@@ -82,7 +82,7 @@ static struct call request_begin(void *handle, size_t size, size_t align,
 				block_free_size(largest) / 4)
 		account_evict(account, 0);
 	debug_unlock();
-	return call;
+	call_unlock(&call);
 }
 
 static void book(const struct pool *pool, void *ptr, size_t size)
@@ -92,32 +92,25 @@ static void book(const struct pool *pool, void *ptr, size_t size)
 	debug_unlock();
 }
 
-static void *watched_alloc(void *handle, size_t size, size_t align,
-			   unsigned int flags)
+/* What would serve the pool outside Memcheck. */
+static const struct pool_ops *native_ops(const struct pool *pool)
 {
-	struct call call;
+	return pool->hooks->is_checked ? &tlsf_checked_ops : &tlsf_hooked_ops;
+}
+
+static void *watched_alloc(void *handle, size_t size, size_t align,
+			   const struct entrance *entrance)
+{
+	struct pool *pool = pool_of(handle);
 	void *ptr;
 
 	memcheck_mute();
-	call = request_begin(handle, size, align, flags);
-	if (call.hooks->checks) {
-		call_unlock(&call);
-		ptr = call.hooks->checks->ops.alloc(handle, size, align, flags);
-	} else {
-		ptr = serve_alloc(&call, size, align,
-				  flags & CALL_DEFAULT ? handle : NULL);
-	}
+	request_prepare(handle, size, align, entrance);
+	ptr = native_ops(pool)->alloc(handle, size, align, entrance);
 	if (ptr)
-		book(call.pool, ptr, size);
+		book(pool, ptr, size);
 	memcheck_unmute();
 	return ptr;
-}
-
-/* The calls that would serve the pool outside Memcheck. */
-static const struct pool_ops *native_ops(const struct pool *pool)
-{
-	return pool->hooks->checks ? &pool->hooks->checks->ops :
-				     tlsf_no_hooks.ops;
 }
 
 /* Whether a pointer that is no live block of a plain pool used to be one. */
@@ -170,9 +163,10 @@ static bool unbook(struct pool *pool, void *ptr)
 }
 
 /* Frees a block of a plain pool that has left the ledger. */
-static void free_or_hold(void *handle, struct block *block, unsigned int flags)
+static void free_or_hold(void *handle, struct block *block,
+			 const struct entrance *entrance)
 {
-	struct call call = call_begin(handle, flags);
+	struct call call = call_begin(handle, entrance);
 	size_t most =
 		min_size(pool_free_bytes(call.pool) / HELD_SHARE, HELD_MOST);
 	size_t size = block_size(block) - BLOCK_HEADER;
@@ -193,16 +187,17 @@ static void free_or_hold(void *handle, struct block *block, unsigned int flags)
 	call_unlock(&call);
 }
 
-static void watched_free(void *handle, void *ptr, unsigned int flags)
+static void watched_free(void *handle, void *ptr,
+			 const struct entrance *entrance)
 {
 	struct pool *pool = pool_of(handle);
 
 	memcheck_mute();
 	if (unbook(pool, ptr)) {
-		if (pool->hooks->checks)
-			native_ops(pool)->free(handle, ptr, flags);
+		if (pool->hooks->is_checked)
+			native_ops(pool)->free(handle, ptr, entrance);
 		else
-			free_or_hold(handle, ptr, flags);
+			free_or_hold(handle, ptr, entrance);
 	}
 	memcheck_unmute();
 }
@@ -263,22 +258,9 @@ static void rebook_nest(const struct entry *old, void *ptr, size_t size)
 	debug_unlock();
 }
 
-/* Returns NULL, and leaves the ledger without the block, if it fails. */
-static void *native_realloc(void *handle, void *ptr, size_t size, size_t align,
-			    unsigned int flags)
-{
-	struct call call = request_begin(handle, size, align, flags);
-
-	if (!call.hooks->checks)
-		return serve_realloc(&call, ptr, size, align,
-				     flags & CALL_DEFAULT ? handle : NULL);
-	call_unlock(&call);
-	return call.hooks->checks->ops.realloc(handle, ptr, size, align, flags);
-}
-
 /* The block leaves the ledger first, since another thread may get its place. */
 static void *realloc_entry(struct entry *entry, void *handle, size_t size,
-			   size_t align, unsigned int flags)
+			   size_t align, const struct entrance *entrance)
 {
 	const struct entry old = *entry;
 	void *ptr = (void *)span_start(&old.span);
@@ -292,7 +274,9 @@ static void *realloc_entry(struct entry *entry, void *handle, size_t size,
 	tlsf_ledger_remove(entry);
 	debug_unlock();
 
-	moved = native_realloc(handle, ptr, size, align, flags);
+	request_prepare(handle, size, align, entrance);
+	moved = native_ops(pool_of(handle))
+			->realloc(handle, ptr, size, align, entrance);
 	if (moved)
 		ptr = moved;
 	else
@@ -307,25 +291,17 @@ static void *realloc_entry(struct entry *entry, void *handle, size_t size,
 }
 
 static void *watched_realloc(void *handle, void *ptr, size_t size, size_t align,
-			     unsigned int flags)
+			     const struct entrance *entrance)
 {
 	struct entry *entry;
 
 	memcheck_mute();
 	entry = admit(pool_of(handle), ptr, TLSF_REALLOC_AFTER_FREE);
-	ptr = entry ? realloc_entry(entry, handle, size, align, flags) : NULL;
+	ptr = entry ? realloc_entry(entry, handle, size, align, entrance) :
+		      NULL;
 	memcheck_unmute();
 	return ptr;
 }
-
-static const struct pool_ops watched_ops = {
-	.alloc = watched_alloc,
-	.free = watched_free,
-	.realloc = watched_realloc,
-	.defer = watched_defer,
-};
-
-const struct hooks tlsf_watched_hooks = { .ops = &watched_ops };
 
 /* A copy of the entry at @ptr; its account is NULL if there is none. */
 static struct entry entry_at(const void *ptr)
@@ -344,8 +320,8 @@ static struct entry entry_at(const void *ptr)
 /* The pool that a live block of @pool would be given to outside Memcheck. */
 static void *native_handle_of(struct pool *pool, void *ptr, void *current)
 {
-	if (pool->hooks->checks)
-		return pool->hooks->checks->detour.handle_of(ptr, current, 0);
+	if (pool->hooks->is_checked)
+		return tlsf_checked_ops.handle_of(ptr, current, 0);
 	return block_is_owned(ptr) ? pool : current;
 }
 
@@ -376,70 +352,99 @@ static size_t watched_usable(void *ptr)
 	return entry.state == ENTRY_HELD ? 0 : entry.span.size;
 }
 
-static const struct detour watched_detour = {
-	.handle_of = watched_handle_of,
-	.usable = watched_usable,
-};
-
-void tlsf_watch_view(struct view *view)
+static bool watched_reclaim(struct call *call, struct block *node)
 {
-	struct entry entry = entry_at(view->ptr);
+	return native_ops(call->pool)->reclaim(call, node);
+}
 
+static struct fault watched_view(const struct pool *pool, struct block *block,
+				 struct view *view)
+{
+	struct entry entry;
+
+	if (native_ops(pool)->view)
+		return native_ops(pool)->view(pool, block, view);
+	entry = entry_at(view->ptr);
 	if (entry.account) {
 		view->size = entry.span.size;
 		view->used = entry.state != ENTRY_HELD;
 	}
+	return (struct fault){ 0, NULL, 0 };
 }
 
-void tlsf_watch_flush(struct call *call)
+static void watched_flush(struct call *call)
 {
+	if (native_ops(call->pool)->flush)
+		native_ops(call->pool)->flush(call);
 	debug_lock();
 	account_evict(tlsf_ledger_account(call->pool), 0);
 	debug_unlock();
 }
 
-void tlsf_watch_pool_made(struct pool *pool)
+/* The default calls may be using the pool, and their lock keeps its areas. */
+static void watched_destroy(void *handle)
 {
-	pool->hooks = &tlsf_watched_hooks;
-	debug_lock();
-	detour_open(&watched_detour);
-	tlsf_ledger_claim(pool->areas->start, area_end(pool->areas));
-	account_set_dormant(tlsf_ledger_account(pool), false);
-	debug_unlock();
-}
-
-void tlsf_watch_hooks_made(struct hooks *hooks)
-{
-	memcheck_show((uintptr_t)hooks, sizeof(*hooks));
-}
-
-void tlsf_watch_area_added(struct pool *pool, uintptr_t start, uintptr_t end)
-{
-	debug_lock();
-	tlsf_ledger_claim(start, end);
-	tlsf_ledger_mark_gaps(tlsf_ledger_account(pool), start, end);
-	debug_unlock();
-}
-
-void tlsf_watch_area_removed(uintptr_t start, uintptr_t end)
-{
-	memcheck_show(start, end - start);
-}
-
-void tlsf_watch_pool_destroyed(struct pool *pool)
-{
+	struct pool *pool = pool_of(handle);
 	struct account *account;
+	unsigned long state;
 
+	if (native_ops(pool)->destroy)
+		native_ops(pool)->destroy(handle);
+	state = platform_lock(NULL);
 	debug_lock();
 	account = tlsf_ledger_account(pool);
-	if (pool->hooks && !account->dormant)
+	if (!account->dormant)
 		account_set_dormant(account, true);
+	debug_unlock();
+	platform_unlock(NULL, state);
+}
+
+static void watched_note(struct pool *pool, enum pool_event event,
+			 uintptr_t start, uintptr_t end)
+{
+	debug_lock();
+	switch (event) {
+	case AREA_ADDED:
+		tlsf_ledger_claim(start, end);
+		tlsf_ledger_mark_gaps(tlsf_ledger_account(pool), start, end);
+		break;
+	case AREA_REMOVED:
+		memcheck_show(start, end - start);
+		break;
+	case POOL_UNMAPPING:
+		tlsf_ledger_close(tlsf_ledger_account(pool));
+	}
 	debug_unlock();
 }
 
-void tlsf_watch_pool_ends(struct pool *pool)
+static const struct pool_ops watched_ops = {
+	.alloc = watched_alloc,
+	.free = watched_free,
+	.realloc = watched_realloc,
+	.defer = watched_defer,
+	.reclaim = watched_reclaim,
+	.flush = watched_flush,
+	.view = watched_view,
+	.destroy = watched_destroy,
+	.note = watched_note,
+	.handle_of = watched_handle_of,
+	.usable = watched_usable,
+};
+
+void tlsf_watch_pool(struct pool *pool)
 {
+	static struct hooks watched = { .ops = &watched_ops,
+					.is_shared = true };
+
 	debug_lock();
-	tlsf_ledger_close(tlsf_ledger_account(pool));
+	if (!judging_ops()) {
+		watched.seal = hooks_content_seal(&watched);
+		__atomic_store_n(&tlsf_judging_ops, &watched_ops,
+				 __ATOMIC_RELAXED);
+	}
+	pool_set_hooks(pool, &watched);
+	pool_require_ops(pool);
+	tlsf_ledger_claim(pool->areas->start, area_end(pool->areas));
+	account_set_dormant(tlsf_ledger_account(pool), false);
 	debug_unlock();
 }

@@ -30,9 +30,25 @@
 void stand_in_assert(int holds);
 void stand_in_trace(void *ptr, size_t size, int freed);
 
+#ifdef WITHOUT_TRACE
+#define configASSERT(condition)
+#define traceMALLOC(ptr, size)
+#define traceFREE(ptr, size)
+#else
 #define configASSERT(condition) stand_in_assert(condition)
 #define traceMALLOC(ptr, size) stand_in_trace(ptr, size, 0)
 #define traceFREE(ptr, size) stand_in_trace(ptr, size, 1)
+#endif
+
+/* For the kernel's own heap_4.c, which make bench-firmware can measure. */
+#define PRIVILEGED_FUNCTION
+#define PRIVILEGED_DATA
+#define mtCOVERAGE_TEST_MARKER()
+#define portBYTE_ALIGNMENT_MASK (portBYTE_ALIGNMENT - 1)
+#define portPOINTER_SIZE_TYPE uintptr_t
+#define portMAX_DELAY UINT32_MAX
+#define taskENTER_CRITICAL()
+#define taskEXIT_CRITICAL()
 
 typedef struct {
 	uint8_t *pucStartAddress;
