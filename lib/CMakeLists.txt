@@ -11,6 +11,7 @@ if(NOT DEFINED TLSF_HEAPS)
   set(TLSF_HEAPS "" CACHE STRING "Number of heap indexes in firmware, if not 8")
 endif()
 option(TLSF_CHECKED "Make every pool a checked one" OFF)
+option(TLSF_TRACE "Record the calls of firmware for tlsf-trace" OFF)
 
 file(GLOB sources *.c)
 add_library(tlsf STATIC ${sources})
@@ -25,6 +26,10 @@ foreach(option TLSF_ALIGN TLSF_HEAPS)
 endforeach()
 if(TLSF_CHECKED)
   target_compile_definitions(tlsf PRIVATE TLSF_CHECKED=1)
+endif()
+if(TLSF_TRACE)
+  target_sources(tlsf PRIVATE ports/trace.c)
+  target_compile_definitions(tlsf PUBLIC TLSF_TRACE=1)
 endif()
 
 # As installed: its symbols stay private, so each plug-in has its default pool.

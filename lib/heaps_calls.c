@@ -20,6 +20,8 @@ void *tlsf_heap_alloc_rest(const struct heap *heap, size_t size, size_t align,
 
 EXPORT void *tlsf_heap_malloc(int index, size_t size)
 {
+	RECORD_REQUEST(tlsf_heap_malloc(index, size), .kind = RECORD_MALLOC,
+		       .size = size, .heap = index);
 	if (unlikely(!index_is_possible(index)))
 		return NULL;
 	return heap_alloc(&tlsf_heaps[index], size, 1);
@@ -27,6 +29,8 @@ EXPORT void *tlsf_heap_malloc(int index, size_t size)
 
 EXPORT void *tlsf_heap_calloc(int index, size_t n, size_t size)
 {
+	RECORD_REQUEST(tlsf_heap_calloc(index, n, size), .kind = RECORD_CALLOC,
+		       .size = product_or_max(n, size), .heap = index);
 	size_t bytes;
 
 	if (!calloc_bytes(n, size, &bytes))
@@ -36,6 +40,9 @@ EXPORT void *tlsf_heap_calloc(int index, size_t n, size_t size)
 
 void *tlsf_heap_memalign(int index, size_t align, size_t size)
 {
+	RECORD_REQUEST(tlsf_heap_memalign(index, align, size),
+		       .kind = RECORD_MEMALIGN, .size = size, .align = align,
+		       .heap = index);
 	if (!index_is_possible(index) || !is_power_of_two(align))
 		return NULL;
 	return heap_alloc(&tlsf_heaps[index], size, align);
@@ -92,6 +99,8 @@ FLATTENED void tlsf_heap_free_locked(void *ptr, unsigned long state,
 		if (!pool)
 			return;
 	}
+	if (TLSF_TRACE)
+		tlsf_trace_note(RECORD_FREE, pool, ptr, 0);
 	if (unlikely(pool_needs_ops(pool) ||
 		     !(*block_header(ptr) & BLOCK_USED))) {
 		free_by_ops(ptr, state, pool);
@@ -114,6 +123,9 @@ EXPORT void tlsf_heap_free(int index, void *ptr)
 
 EXPORT void *tlsf_heap_realloc(int index, void *ptr, size_t size)
 {
+	RECORD_REQUEST(tlsf_heap_realloc(index, ptr, size),
+		       .kind = RECORD_REALLOC, .old = ptr, .size = size,
+		       .heap = index);
 	const struct heap *heap = heap_hinted(index);
 	struct call call = { .lock = &tlsf_heaps_entrance.lock };
 	const struct hooks *hooks;

@@ -6,6 +6,11 @@
 #include "internal/heaps.h"
 #include "internal/platform.h"
 
+#if TLSF_TRACE
+/* Here, so that the recorder does not link with a library that is silent. */
+struct recorded_request *volatile tlsf_built_with_trace;
+#endif
+
 #ifdef TLSF_LINUX
 
 /* The default pool's mutex, which is kept safe across fork(). */

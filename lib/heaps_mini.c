@@ -19,6 +19,8 @@ EXPORT void tlsf_mini_init(uint8_t *heap, uint32_t size)
 
 EXPORT void *tlsf_mini_malloc(uint32_t size)
 {
+	RECORD_REQUEST(tlsf_mini_malloc(size), .kind = RECORD_MALLOC,
+		       .size = size, .pool = mini_pool, .heap = -1);
 	unsigned long state = heaps_lock();
 	void *ptr = mini_pool ? malloc_ex(size, mini_pool) : NULL;
 

@@ -28,6 +28,8 @@ HOT_INLINE void *pool_malloc(size_t size, void *handle)
 
 EXPORT FLATTENED void *malloc_ex(size_t size, void *pool)
 {
+	RECORD_REQUEST(malloc_ex(size, pool), .kind = RECORD_MALLOC,
+		       .size = size, .pool = pool);
 	return pool_malloc(size, pool);
 }
 
@@ -38,6 +40,8 @@ EXPORT FLATTENED void free_ex(void *ptr, void *handle)
 
 	if (unlikely(!ptr))
 		return;
+	if (TLSF_TRACE)
+		tlsf_trace_note(RECORD_FREE, handle, ptr, 0);
 	if (unlikely(hooks))
 		hooks->ops->free(handle, ptr, NULL);
 	else if (unlikely(!(*block_header(ptr) & BLOCK_USED)))
@@ -48,6 +52,8 @@ EXPORT FLATTENED void free_ex(void *ptr, void *handle)
 
 EXPORT void *calloc_ex(size_t n, size_t size, void *pool)
 {
+	RECORD_REQUEST(calloc_ex(n, size, pool), .kind = RECORD_CALLOC,
+		       .size = product_or_max(n, size), .pool = pool);
 	size_t bytes;
 
 	if (!calloc_bytes(n, size, &bytes))
@@ -65,6 +71,9 @@ struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
 
 EXPORT void *memalign_ex(size_t align, size_t size, void *handle)
 {
+	RECORD_REQUEST(memalign_ex(align, size, handle),
+		       .kind = RECORD_MEMALIGN, .size = size, .align = align,
+		       .pool = handle);
 	struct pool *pool = pool_of(handle);
 	const struct hooks *hooks = pool_hooks(pool);
 
@@ -96,12 +105,17 @@ HOT_INLINE void *pool_realloc(void *ptr, size_t align, size_t size,
 
 EXPORT void *realloc_ex(void *ptr, size_t size, void *pool)
 {
+	RECORD_REQUEST(realloc_ex(ptr, size, pool), .kind = RECORD_REALLOC,
+		       .old = ptr, .size = size, .pool = pool);
 	return pool_realloc(ptr, 1, size, pool);
 }
 
 EXPORT void *realloc_aligned_ex(void *ptr, size_t align, size_t size,
 				void *pool)
 {
+	RECORD_REQUEST(realloc_aligned_ex(ptr, align, size, pool),
+		       .kind = RECORD_REALLOC_ALIGNED, .old = ptr, .size = size,
+		       .align = align, .pool = pool);
 	if (!is_power_of_two(align))
 		return NULL;
 	return pool_realloc(ptr, align, size, pool);

@@ -70,6 +70,8 @@ HOT_INLINE const struct pool_ops *default_begin(struct call *call, void *handle)
 
 EXPORT void *tlsf_malloc(size_t size)
 {
+	RECORD_REQUEST(tlsf_malloc(size), .kind = RECORD_DEFAULT_MALLOC,
+		       .size = size, .pool = default_get(), .heap = -1);
 	void *handle = default_get();
 	const struct pool_ops *ops;
 	struct call call;
@@ -86,6 +88,9 @@ EXPORT void *tlsf_malloc(size_t size)
 
 EXPORT void *tlsf_calloc(size_t n, size_t size)
 {
+	RECORD_REQUEST(tlsf_calloc(n, size), .kind = RECORD_DEFAULT_CALLOC,
+		       .size = product_or_max(n, size), .pool = default_get(),
+		       .heap = -1);
 	size_t bytes;
 
 	if (!calloc_bytes(n, size, &bytes))
@@ -144,6 +149,8 @@ EXPORT void tlsf_free(void *ptr)
 	if (unlikely(!ptr))
 		return;
 	handle = handle_of(ptr, TLSF_DOUBLE_FREE);
+	if (TLSF_TRACE)
+		tlsf_trace_note(RECORD_DEFAULT_FREE, handle, ptr, 0);
 	ops = default_begin(&call, handle);
 	if (ops)
 		ops->free(handle, ptr, &default_entrance);
@@ -153,6 +160,9 @@ EXPORT void tlsf_free(void *ptr)
 
 EXPORT void *tlsf_realloc(void *ptr, size_t size)
 {
+	RECORD_REQUEST(tlsf_realloc(ptr, size), .kind = RECORD_DEFAULT_REALLOC,
+		       .old = ptr, .size = size, .pool = default_get(),
+		       .heap = -1);
 	const struct pool_ops *ops;
 	struct call call;
 	void *handle;

@@ -21,6 +21,7 @@ static bool pool_extend(const struct call *call, size_t request, size_t align)
 {
 	const struct hooks *hooks = call->hooks;
 	size_t size;
+	struct recorded_request *paused;
 	void *memory;
 
 	if (align >= BLOCK_LIMIT || request > REQUEST_MAX - align_slack(align))
@@ -29,7 +30,10 @@ static bool pool_extend(const struct call *call, size_t request, size_t align)
 	if (size >= BLOCK_LIMIT)
 		return false;
 	watch_unmute();
+	paused = TLSF_TRACE ? tlsf_trace_pause() : NULL;
 	memory = hooks->grow(&size, hooks->grow_context);
+	if (TLSF_TRACE)
+		tlsf_trace_resume(paused);
 	watch_mute();
 	return tlsf_area_add(call->pool, memory, size, hooks->grow_maps) !=
 	       (size_t)-1;

@@ -66,6 +66,7 @@ ALWAYS_INLINE size_t pool_make(void *handle, size_t size, size_t room,
 	pool_count_taken(pool, span - room);
 	pool->seal = pool_seal(pool);
 	pool_claim(pool);
+	record_pool_made(handle, size);
 	if (watching())
 		tlsf_watch_pool(pool);
 	if (checks_are_wanted() && !tlsf_pool_set_checked(handle))

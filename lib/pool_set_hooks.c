@@ -23,6 +23,8 @@ struct hooks *tlsf_hooks_edit(void *handle)
 		pool_set_hooks(pool, hooks);
 	}
 	call_leave(&call);
+	if (TLSF_TRACE && hooks)
+		tlsf_trace_note(RECORD_HOOK, handle, NULL, 0);
 	return hooks;
 }
 

@@ -113,6 +113,8 @@ EXPORT void tlsf_pool_free_deferred(void *pool, void *ptr)
 {
 	const struct hooks *hooks = pool_hooks(pool_of(pool));
 
+	if (TLSF_TRACE && ptr)
+		tlsf_trace_note(RECORD_FREE_DEFERRED, pool, ptr, 0);
 	if (ptr)
 		(hooks ? hooks->ops : &tlsf_hooked_ops)->defer(pool, ptr);
 }
@@ -123,5 +125,7 @@ EXPORT size_t tlsf_pool_reclaim(void *pool, size_t most)
 	size_t freed = call.hooks ? tlsf_reclaim(&call, most) : 0;
 
 	call_leave(&call);
+	if (TLSF_TRACE && freed)
+		tlsf_trace_note(RECORD_RECLAIM, pool, NULL, freed);
 	return freed;
 }

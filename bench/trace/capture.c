@@ -81,7 +81,7 @@ static void follow_sequence(struct converter *converter, uint64_t number)
 {
 	static const char name[] = "firmware";
 	const struct text text = { name, sizeof(name) - 1 };
-	struct record record = { .kind = RECORD_PROCESS };
+	struct trace_record record = { .kind = RECORD_PROCESS };
 
 	if (!converter->next || number < converter->next) {
 		converter->gaps.restarts += converter->next != 0;
@@ -99,7 +99,7 @@ static void follow_sequence(struct converter *converter, uint64_t number)
 /* A trace knows a task by a number, for which the name's FNV hash serves. */
 static uint64_t put_task(struct converter *converter, struct text name)
 {
-	struct record task = { .kind = RECORD_TASK };
+	struct trace_record task = { .kind = RECORD_TASK };
 	uint64_t hash = 0xcbf29ce484222325;
 
 	for (size_t i = 0; i < name.length; i++)
@@ -114,7 +114,7 @@ static void convert(struct converter *converter, const struct line *line)
 	struct cursor cursor = { line->bytes, 1, line->size, TRACE_VERSION,
 				 TRACE_OK };
 	uint64_t number = get_number(&cursor);
-	struct record record;
+	struct trace_record record;
 	struct text task;
 
 	/* A line that a probe delivered twice is no new start. */

@@ -73,7 +73,7 @@ static inline unsigned int fields_in_version(uint64_t kind, uint64_t version)
 
 /* Returns the text that follows the record, which is empty for most kinds. */
 static inline struct text get_record(struct cursor *cursor,
-				     struct record *record)
+				     struct trace_record *record)
 {
 	uint64_t kind = get_number(cursor), length = 0;
 	unsigned int fields = fields_in_version(kind, cursor->version);
@@ -98,7 +98,7 @@ static inline struct text get_record(struct cursor *cursor,
 }
 
 /* Whether a process could have made @record. */
-static inline bool record_is_possible(const struct record *record)
+static inline bool record_is_possible(const struct trace_record *record)
 {
 	unsigned int fields = record_fields(record->kind);
 	bool has_old = fields & 1u << FIELD_OLD;

@@ -20,7 +20,7 @@ void encoder_start(struct encoder *encoder, FILE *file)
 	put_bytes(encoder, &version, 1);
 }
 
-void encoder_put(struct encoder *encoder, const struct record *record,
+void encoder_put(struct encoder *encoder, const struct trace_record *record,
 		 struct text text)
 {
 	unsigned char bytes[RECORD_BYTES_MAX + NUMBER_BYTES_MAX];
@@ -36,7 +36,7 @@ void encoder_put(struct encoder *encoder, const struct record *record,
 
 int encoder_finish(struct encoder *encoder, const struct gaps *gaps)
 {
-	struct record end = { .kind = RECORD_END };
+	struct trace_record end = { .kind = RECORD_END };
 
 	end.field[END_RECORDS] = encoder->records;
 	end.field[END_LOST] = gaps->lost_calls;

@@ -16,7 +16,7 @@ struct encoder {
 void encoder_start(struct encoder *encoder, FILE *file);
 
 /* @text counts only for the kinds of record that have one. */
-void encoder_put(struct encoder *encoder, const struct record *record,
+void encoder_put(struct encoder *encoder, const struct trace_record *record,
 		 struct text text);
 
 /* Adds the end record and closes the stream. Returns 0 or an errno value. */

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "../../lib/ports/trace_format.h"
+#include "../../lib/internal/trace_format.h"
 
 #define TRACE_MAGIC "\211TLSFTR\n"
 #define TRACE_MAGIC_SIZE 8

@@ -54,7 +54,8 @@ static struct pool *pool_of(const struct tracker *tracker, uint32_t number)
 }
 
 /* A buffer made into a pool again, with the same size, is the same pool. */
-static uint32_t find_pool(struct tracker *tracker, const struct record *record)
+static uint32_t find_pool(struct tracker *tracker,
+			  const struct trace_record *record)
 {
 	uint64_t address = record->field[FIELD_POOL];
 	const struct resident *known;
@@ -68,7 +69,7 @@ static uint32_t find_pool(struct tracker *tracker, const struct record *record)
 }
 
 static void add_call(struct tracker *tracker, struct pool *pool,
-		     const struct record *record, uint32_t slot)
+		     const struct trace_record *record, uint32_t slot)
 {
 	struct script *script = &pool->script;
 	struct call call = {
@@ -96,7 +97,7 @@ static void add_call(struct tracker *tracker, struct pool *pool,
 }
 
 static struct addresses *blocks_for(struct tracker *tracker,
-				    const struct record *record)
+				    const struct trace_record *record)
 {
 	return record->field[FIELD_POOL] == POOL_MALLOC ?
 		       &tracker->malloc_blocks :
@@ -109,7 +110,7 @@ static bool names_its_pool(enum record_kind kind)
 }
 
 /* Takes the record's old block out of the table, if it is live. */
-static bool evict(struct tracker *tracker, const struct record *record,
+static bool evict(struct tracker *tracker, const struct trace_record *record,
 		  uint32_t number, struct resident *block)
 {
 	struct addresses *blocks = blocks_for(tracker, record);
@@ -130,7 +131,7 @@ static struct tenant *tenant_of(const struct tracker *tracker,
 }
 
 static struct origin origin_of(const struct tracker *tracker,
-			       const struct record *record)
+			       const struct trace_record *record)
 {
 	return (struct origin){ record->field[FIELD_CALLER],
 				record->field[FIELD_TASK],
@@ -138,7 +139,7 @@ static struct origin origin_of(const struct tracker *tracker,
 }
 
 /* An odd name is no address: the block stays where it was. */
-static void lodge(struct tracker *tracker, const struct record *record,
+static void lodge(struct tracker *tracker, const struct trace_record *record,
 		  struct resident *block)
 {
 	block->address = record->field[FIELD_NEW];
@@ -148,7 +149,7 @@ static void lodge(struct tracker *tracker, const struct record *record,
 }
 
 /* Ends a call that allocates @block, or resizes it. */
-static void settle(struct tracker *tracker, const struct record *record,
+static void settle(struct tracker *tracker, const struct trace_record *record,
 		   struct resident *block)
 {
 	struct pool *pool = pool_of(tracker, block->pool);
@@ -189,7 +190,7 @@ static bool add_slot(struct pool *pool)
 }
 
 static void track_allocation(struct tracker *tracker,
-			     const struct record *record, uint32_t number)
+			     const struct trace_record *record, uint32_t number)
 {
 	struct pool *pool = pool_of(tracker, number);
 	struct ledger *ledger = &pool->ledger;
@@ -209,7 +210,8 @@ static void track_allocation(struct tracker *tracker,
 	settle(tracker, record, &block);
 }
 
-static void track_free(struct tracker *tracker, const struct record *record,
+static void track_free(struct tracker *tracker,
+		       const struct trace_record *record,
 		       const struct resident *block)
 {
 	struct pool *pool = pool_of(tracker, block->pool);
@@ -223,7 +225,7 @@ static void track_free(struct tracker *tracker, const struct record *record,
 }
 
 /* A resize of a block never seen still needs the room for its result. */
-static void track_stray(struct tracker *tracker, struct record *record,
+static void track_stray(struct tracker *tracker, struct trace_record *record,
 			uint32_t number)
 {
 	if (record->kind == RECORD_RENAME)
@@ -238,9 +240,10 @@ static void track_stray(struct tracker *tracker, struct record *record,
 
 /* An address that is handed out again was freed, even if no record says so. */
 static void track_unseen_free(struct tracker *tracker,
-			      const struct record *record, uint32_t number)
+			      const struct trace_record *record,
+			      uint32_t number)
 {
-	struct record missing = {
+	struct trace_record missing = {
 		.kind = RECORD_FREE,
 		.field = { record->field[FIELD_POOL],
 			   record->field[FIELD_NEW] },
@@ -255,7 +258,7 @@ static void track_unseen_free(struct tracker *tracker,
 	track_free(tracker, &missing, &block);
 }
 
-static void track_block(struct tracker *tracker, struct record *record,
+static void track_block(struct tracker *tracker, struct trace_record *record,
 			uint32_t number)
 {
 	struct resident block;
@@ -285,7 +288,7 @@ static void empty_pool(struct pool *pool)
 	ledger->spares = 0;
 }
 
-static void track_in_pool(struct tracker *tracker, struct record *record)
+static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 {
 	uint32_t number = find_pool(tracker, record);
 	uint64_t size = record->field[FIELD_SIZE];
@@ -321,7 +324,7 @@ static void track_in_pool(struct tracker *tracker, struct record *record)
 	}
 }
 
-static bool add_module(struct pools *pools, const struct record *record,
+static bool add_module(struct pools *pools, const struct trace_record *record,
 		       struct text path)
 {
 	struct module *modules = array_extend(
@@ -371,7 +374,7 @@ const char *pools_task_name(const struct pools *pools, uint64_t task)
 static void track(struct tracker *tracker, struct cursor *cursor)
 {
 	struct pools *pools = tracker->pools;
-	struct record record;
+	struct trace_record record;
 	struct text text = get_record(cursor, &record);
 
 	if (record.kind == RECORD_MODULE)

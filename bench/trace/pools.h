@@ -96,7 +96,7 @@ void pools_release(struct pools *pools);
 const char *pools_task_name(const struct pools *pools, uint64_t task);
 
 /* refusals.c: notes a RECORD_REFUSED. False if out of memory. */
-bool refusal_note(struct pool *pool, const struct record *record,
+bool refusal_note(struct pool *pool, const struct trace_record *record,
 		  struct origin origin);
 
 #endif

@@ -31,7 +31,7 @@ static bool is_process(const struct trace *trace, uint64_t number)
 }
 
 static void add_process(struct cursor *cursor, struct trace *trace,
-			const struct record *record, struct text name)
+			const struct trace_record *record, struct text name)
 {
 	uint64_t parent = record->field[PROCESS_PARENT];
 	struct process process = {
@@ -77,7 +77,7 @@ static void add_record(struct cursor *cursor, struct process *process,
 }
 
 static void finish(struct cursor *cursor, struct trace *trace,
-		   const struct record *end, uint64_t records)
+		   const struct trace_record *end, uint64_t records)
 {
 	if (end->field[END_RECORDS] != records ||
 	    end->field[END_STATUS] > UINT16_MAX ||
@@ -92,7 +92,7 @@ enum trace_error trace_parse(struct trace *trace, const void *data, size_t size)
 {
 	struct cursor cursor = { .data = data, .end = size };
 	uint64_t current = 0;
-	struct record record;
+	struct trace_record record;
 	struct text text;
 
 	*trace = (struct trace){ .data = data };

@@ -97,7 +97,7 @@ static bool explain(const struct pool *pool, struct refusal *refusal)
 	return true;
 }
 
-bool refusal_note(struct pool *pool, const struct record *record,
+bool refusal_note(struct pool *pool, const struct trace_record *record,
 		  struct origin origin)
 {
 	size_t *times =

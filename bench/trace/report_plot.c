@@ -18,8 +18,8 @@
 
 /* Colours that the colour-blind can tell apart. */
 #define FREE_COLOUR 0xffffff
-#define PASSING_COLOUR 0x7fb2d8
-#define LASTING_COLOUR 0xe69f00
+#define PASSING_COLOUR 0x8dbcdf
+#define LASTING_COLOUR 0xd55e00
 
 static const char layout[] =
 	" size 1200,820 font 'sans-serif,11' noenhanced background 'white'\n"
@@ -56,7 +56,7 @@ static const char curves_panel[] =
 	" $curves using 1:3 with fsteps linestyle 2 title 'largest free block'";
 
 static const char refusal_marks[] =
-	", $curves using 1:($4 ? top*0.96 : NaN) with points linestyle 3 title 'request refused'";
+	", $curves using 1:($4 > 0 ? top*0.96 : NaN) with points linestyle 3 title 'request refused'";
 
 static const char *terminal_for(const char *path)
 {
@@ -89,7 +89,7 @@ static void print_quoted(FILE *script, const char *text)
 static void print_pixel(FILE *script, double passing, double lasting)
 {
 	if (lasting > 1e-6)
-		lasting = MIN(1, 0.3 + lasting);
+		lasting = MIN(1, 0.6 + lasting);
 	for (int shift = 16; shift >= 0; shift -= 8) {
 		double shade = FREE_COLOUR >> shift & 0xff;
 

@@ -25,7 +25,7 @@ struct ring_entry {
 	uint32_t process;    /* From 1 as they appear, or 0 for a piece. */
 	uint32_t text_bytes; /* A record's in all, or those before a piece. */
 	union {
-		struct record record;
+		struct trace_record record;
 		char piece[RING_PIECE];
 	};
 };

@@ -47,7 +47,7 @@ int writer_open(struct writer *writer, const char *path)
 
 void writer_add(struct writer *writer, const struct ring_entry *entry)
 {
-	const struct record *record = &entry->record;
+	const struct trace_record *record = &entry->record;
 	struct text text = { writer->text, 0 };
 
 	if (!entry->process) {
@@ -59,7 +59,7 @@ void writer_add(struct writer *writer, const struct ring_entry *entry)
 	if (record->kind == RECORD_PROCESS) {
 		writer->process = ++writer->processes;
 	} else if (entry->process != writer->process) {
-		struct record change = { .kind = RECORD_SWITCH };
+		struct trace_record change = { .kind = RECORD_SWITCH };
 
 		change.field[SWITCH_PROCESS] = entry->process;
 		encoder_put(&writer->encoder, &change, text);

@@ -7,6 +7,7 @@
 #define TLSF_ENTRANCE_H
 
 #include "../core/compiler.h"
+#include "recording.h"
 
 struct pool;
 

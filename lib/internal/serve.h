@@ -129,6 +129,8 @@ HOT_INLINE void *serve_finish(const struct call *call, struct block *block,
 		block_set_owner(block, owner);
 	call_unlock(call);
 	if (unlikely(!block) && call->hooks && call->hooks->failed) {
+		if (TLSF_TRACE)
+			tlsf_trace_refused();
 		watch_unmute();
 		call->hooks->failed(size, call->hooks->failed_context);
 		watch_mute();

@@ -129,6 +129,8 @@ static COLD void *alloc_rest(size_t size, unsigned long state)
 	}
 	note_allocation(ptr);
 	heaps_unlock(state);
+	if (TLSF_TRACE && !ptr)
+		tlsf_trace_refused();
 	if (configUSE_MALLOC_FAILED_HOOK && !ptr)
 		vApplicationMallocFailedHook();
 	return ptr;
@@ -136,6 +138,8 @@ static COLD void *alloc_rest(size_t size, unsigned long state)
 
 void *pvPortMalloc(size_t size)
 {
+	RECORD_REQUEST(pvPortMalloc(size), .kind = RECORD_MEMALIGN,
+		       .size = size, .align = portBYTE_ALIGNMENT);
 	unsigned long state = port_lock();
 	void *ptr =
 		size ? heap_try_alloc(tlsf_heaps, size, portBYTE_ALIGNMENT) :
@@ -150,6 +154,9 @@ void *pvPortMalloc(size_t size)
 
 void *pvPortCalloc(size_t n, size_t size)
 {
+	RECORD_REQUEST(pvPortCalloc(n, size), .kind = RECORD_MEMALIGN,
+		       .size = product_or_max(n, size),
+		       .align = portBYTE_ALIGNMENT);
 	return calloc_with(pvPortMalloc, n, size);
 }
 
@@ -189,6 +196,21 @@ static bool is_in_handler(void)
 #endif
 	return number;
 }
+
+#if TLSF_TRACE
+#if !INCLUDE_xTaskGetSchedulerState && !configUSE_TIMERS
+#error "TLSF_TRACE needs INCLUDE_xTaskGetSchedulerState, to name the tasks"
+#endif
+
+const char *tlsf_rtos_task(void)
+{
+	if (is_in_handler())
+		return "interrupt";
+	if (xTaskGetSchedulerState() == taskSCHEDULER_NOT_STARTED)
+		return "start-up";
+	return pcTaskGetName(NULL);
+}
+#endif
 
 /*
  * As in heap_4.c, the free bytes are read without the lock, which a handler may

@@ -41,6 +41,7 @@ static COLD void *malloc_rest(size_t size, unsigned long state)
 
 KEPT void *malloc(size_t size)
 {
+	RECORD_REQUEST(malloc(size), .kind = RECORD_MALLOC, .size = size);
 	unsigned long state = heaps_lock();
 	void *ptr = heap_try_alloc(tlsf_heaps, size, 1);
 
@@ -63,6 +64,8 @@ KEPT void cfree(void *ptr)
 /* Like the library's own, this gives a block for no bytes. */
 KEPT void *calloc(size_t n, size_t size)
 {
+	RECORD_REQUEST(calloc(n, size), .kind = RECORD_CALLOC,
+		       .size = product_or_max(n, size));
 	return or_errno(n && size ? tlsf_heap_calloc(0, n, size) :
 				    tlsf_heap_malloc(0, 0),
 			ENOMEM);
@@ -70,6 +73,8 @@ KEPT void *calloc(size_t n, size_t size)
 
 KEPT void *realloc(void *ptr, size_t size)
 {
+	RECORD_REQUEST(realloc(ptr, size), .kind = RECORD_REALLOC, .old = ptr,
+		       .size = size);
 	bool frees = ptr && !size;
 	void *moved = tlsf_heap_realloc(0, ptr, size);
 
@@ -78,12 +83,16 @@ KEPT void *realloc(void *ptr, size_t size)
 
 KEPT void *memalign(size_t align, size_t size)
 {
+	RECORD_REQUEST(memalign(align, size), .kind = RECORD_MEMALIGN,
+		       .size = size, .align = align);
 	return or_errno(tlsf_heap_memalign(0, align, size),
 			is_power_of_two(align) ? ENOMEM : EINVAL);
 }
 
 KEPT void *aligned_alloc(size_t align, size_t size)
 {
+	RECORD_REQUEST(aligned_alloc(align, size), .kind = RECORD_MEMALIGN,
+		       .size = size, .align = align);
 	return memalign(align, size);
 }
 
@@ -93,7 +102,8 @@ KEPT int posix_memalign(void **result, size_t align, size_t size)
 
 	if (!is_power_of_two(align) || align < sizeof(void *))
 		return EINVAL;
-	ptr = tlsf_heap_memalign(0, align, size);
+	ptr = RECORDED(tlsf_heap_memalign(0, align, size),
+		       .kind = RECORD_MEMALIGN, .size = size, .align = align);
 	if (!ptr)
 		return ENOMEM;
 	*result = ptr;
@@ -107,11 +117,16 @@ KEPT size_t malloc_usable_size(void *ptr)
 
 void *tlsf_heap_new_plain(int index, size_t size)
 {
+	RECORD_REQUEST(tlsf_heap_new_plain(index, size), .kind = RECORD_MALLOC,
+		       .size = size, .heap = index);
 	return tlsf_heap_malloc(index, size);
 }
 
 void *tlsf_heap_new(int index, size_t align, size_t size)
 {
+	RECORD_REQUEST(tlsf_heap_new(index, align, size),
+		       .kind = RECORD_MEMALIGN, .size = size, .align = align,
+		       .heap = index);
 	return tlsf_heap_memalign(index, align, size);
 }
 

@@ -9,6 +9,8 @@ lib_libtlsf_la_SOURCES += \
 	lib/heaps_mini.c \
 	lib/heaps_table.c \
 	lib/internal/heaps.h \
+	lib/internal/recording.h \
+	lib/internal/trace_format.h \
 	lib/internal/heaps_table.h
 
 tlsfinclude_HEADERS += \
@@ -16,7 +18,8 @@ tlsfinclude_HEADERS += \
 	lib/tlsf/heap_new.hpp \
 	lib/tlsf/interrupts.h \
 	lib/tlsf/lwip.h \
-	lib/tlsf/mini.h
+	lib/tlsf/mini.h \
+	lib/tlsf/trace.h
 
 port_sources = \
 	lib/ports/example/board.ld \
@@ -27,7 +30,8 @@ port_sources = \
 	lib/ports/libc.h \
 	lib/ports/lwip.c \
 	lib/ports/newlib.c \
-	lib/ports/picolibc.c
+	lib/ports/picolibc.c \
+	lib/ports/trace.c
 
 EXTRA_DIST += $(port_sources) CMakeLists.txt lib/CMakeLists.txt \
 	lib/packaging/single.awk
@@ -40,7 +44,7 @@ nobase_firmware_DATA = COPYING $(lib_libtlsf_la_SOURCES) lib/tlsf.h \
 # The same for IDEs that want few files: one for the library, and one a port.
 singledir = $(firmwaredir)/single
 single_DATA = $(addprefix single/tlsf,.c _freertos.c _lwip.c _newlib.c \
-	_picolibc.c)
+	_picolibc.c _trace.c)
 CLEANFILES += $(single_DATA)
 
 join_sources = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
@@ -49,7 +53,7 @@ join_sources = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
 $(single_DATA): lib/packaging/single.awk $(nobase_firmware_DATA)
 single/tlsf.c:
 	$(call join_sources,$(srcdir)/lib/*.c)
-single/tlsf_freertos.c single/tlsf_lwip.c:
+single/tlsf_freertos.c single/tlsf_lwip.c single/tlsf_trace.c:
 	$(call join_sources,$(@:single/tlsf_%=$(srcdir)/lib/ports/%))
 single/tlsf_newlib.c single/tlsf_picolibc.c:
 	$(call join_sources,$(srcdir)/lib/ports/libc.c \
@@ -60,4 +64,5 @@ dist_man_MANS += \
 	man/heap_install.3 \
 	man/tlsf-firmware.7 \
 	man/tlsf_interrupts_lock.3 \
-	man/tlsf_lwip_malloc.3
+	man/tlsf_lwip_malloc.3 \
+	man/tlsf_trace_write.3

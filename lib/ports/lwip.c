@@ -43,6 +43,8 @@ __attribute__((weak)) const struct tlsf_lock tlsf_heap_lock = {
 
 void *tlsf_lwip_malloc(size_t size)
 {
+	RECORD_REQUEST(tlsf_lwip_malloc(size), .kind = RECORD_MEMALIGN,
+		       .size = size, .align = MEM_ALIGNMENT);
 	/* A strong reference: to have no such lock is an error when linking. */
 	if (!TLSF_HAS_INTERRUPT_LOCK)
 		__asm__("" : : "r"(&tlsf_heap_lock));
@@ -51,6 +53,8 @@ void *tlsf_lwip_malloc(size_t size)
 
 void *tlsf_lwip_calloc(size_t n, size_t size)
 {
+	RECORD_REQUEST(tlsf_lwip_calloc(n, size), .kind = RECORD_MEMALIGN,
+		       .size = product_or_max(n, size), .align = MEM_ALIGNMENT);
 	return calloc_with(tlsf_lwip_malloc, n, size);
 }
 

@@ -8,6 +8,7 @@
 #include <reent.h>
 #include <stdio.h>
 
+#include "../internal/recording.h"
 #include "libc.h"
 
 #ifdef __PICOLIBC__
@@ -37,6 +38,8 @@ static void *pass_errno(struct _reent *reent, void *ptr)
 
 KEPT void *_malloc_r(struct _reent *reent, size_t size)
 {
+	RECORD_REQUEST(_malloc_r(reent, size), .kind = RECORD_MALLOC,
+		       .size = size);
 	return pass_errno(reent, malloc(size));
 }
 
@@ -48,11 +51,15 @@ KEPT void _free_r(struct _reent *reent, void *ptr)
 
 KEPT void *_calloc_r(struct _reent *reent, size_t n, size_t size)
 {
+	RECORD_REQUEST(_calloc_r(reent, n, size), .kind = RECORD_CALLOC,
+		       .size = product_or_max(n, size));
 	return pass_errno(reent, calloc(n, size));
 }
 
 KEPT void *_realloc_r(struct _reent *reent, void *ptr, size_t size)
 {
+	RECORD_REQUEST(_realloc_r(reent, ptr, size), .kind = RECORD_REALLOC,
+		       .old = ptr, .size = size);
 	if (ptr && !size) {
 		free(ptr);
 		return NULL;
@@ -62,6 +69,8 @@ KEPT void *_realloc_r(struct _reent *reent, void *ptr, size_t size)
 
 KEPT void *_memalign_r(struct _reent *reent, size_t align, size_t size)
 {
+	RECORD_REQUEST(_memalign_r(reent, align, size), .kind = RECORD_MEMALIGN,
+		       .size = size, .align = align);
 	return pass_errno(reent, memalign(align, size));
 }
 

@@ -61,7 +61,7 @@ firmware_scripts = $(addprefix check-firmware-,footprint libc rtos)
 phony += bench-firmware check-firmware check-firmware-align4 \
 	$(firmware_cores) $(firmware_scripts)
 
-check-firmware: $(firmware_cores) check-firmware-align4 $(firmware_scripts)
+check-firmware: $(firmware_tool_checks) $(firmware_cores) check-firmware-align4 $(firmware_scripts)
 
 $(firmware_cores):
 	@$(run_firmware)/core.sh $(@:check-firmware-%=%)

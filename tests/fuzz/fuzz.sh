@@ -22,7 +22,7 @@ settings)
 	short_run=(-runs=400000 -max_len=96)
 	;;
 trace)
-	sources=(bench/trace/{addresses,pools,reader}.c)
+	sources=(bench/trace/{addresses,capture,encoder,pools,reader,refusals}.c)
 	short_run=(-runs=100000 -max_len=512)
 	;;
 esac

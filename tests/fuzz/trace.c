@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "../../bench/trace/capture.h"
 #include "../../bench/trace/pools.h"
 #include "fuzz.h"
 
@@ -106,14 +108,46 @@ static void check_mended(uint8_t *file, size_t size)
 	}
 }
 
+/* Few mutations leave a checksum right, so this makes lines of the input. */
+static size_t make_lines(char *text, const uint8_t *data, size_t size)
+{
+	size_t length = 0;
+
+	for (size_t at = 0, count; at < size; at += count + 1) {
+		unsigned char bytes[LINE_BYTES_MAX];
+
+		count = MIN(data[at] % 24u, size - at - 1);
+		bytes[0] = TRACE_VERSION << LINE_VERSION_SHIFT;
+		memcpy(bytes + 1, data + at + 1, count);
+		length += line_encode(text + length, bytes, count + 1);
+	}
+	return length;
+}
+
+static void check_capture(const void *text, size_t size)
+{
+	struct trace trace;
+	enum trace_error error = capture_parse(&trace, text, size);
+
+	assert(error != TRACE_DAMAGED && error != TRACE_TRUNCATED);
+	for (size_t i = 0; !error && i < trace.process_count; i++)
+		check_process(&trace, &trace.processes[i]);
+	trace_release(&trace);
+	free((void *)trace.data);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	uint8_t *file = malloc(HEADER_SIZE + size + END_SIZE);
+	char *text = malloc(8 * size + 1);
 
-	assert(file);
+	assert(file && text);
+	check_capture(data, size);
+	check_capture(text, make_lines(text, data, size));
+	free(text);
 	check_file(data, size);
 	memcpy(file, TRACE_MAGIC, sizeof(TRACE_MAGIC));
-	file[TRACE_MAGIC_SIZE] = TRACE_VERSION;
+	file[TRACE_MAGIC_SIZE] = 1 + size % TRACE_VERSION;
 	memcpy(file + HEADER_SIZE, data, size);
 	check_file(file, HEADER_SIZE + size);
 	check_mended(file, HEADER_SIZE + size);

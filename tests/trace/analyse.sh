@@ -8,7 +8,7 @@ fixture=$here/version-1.trace
 "${cc[@]}" -shared -fPIC -o masmano.so "$here/peer.c"
 "${cc[@]}" -shared -fPIC -o conte.so -DCONTE "$here/peer.c"
 head -c 100 "$fixture" >short
-printf '\211TLSFTR\n\2' >newer
+printf '\211TLSFTR\n\3' >newer
 cat "$fixture" "$fixture" >twice
 : >empty
 # One process, whose name has an escape in it, and one malloc of 2^62 bytes.
@@ -97,7 +97,7 @@ check "a process that is not there" says 1 "no calls by a process 'x'" \
 check "the busiest of many processes, or all" many_processes
 check "a trace without calls" no_calls
 check "a truncated file" says 1 'short is truncated' size short
-check "a newer version" says 1 'format version 2.*reads version 1' replay newer
+check "a newer version" says 1 'format version 3.*reads up to version 2' replay newer
 check "a foreign file" says 1 'is not a trace' size "$subject"
 check "an endless foreign file" says 1 'is not a trace' size /dev/zero
 check "an empty file" says 1 'empty is empty' size empty

@@ -27,3 +27,15 @@ record() {
 	says 0 'wrote trace' record -o trace -- "$subject" "$@" &&
 		"$dump" trace >calls
 }
+
+# answers COMMAND ARGUMENT... FILTER: leaves the tool's JSON in "json".
+answers() {
+	timeout 60 "$tool" "$1" --json "${@:2:$#-2}" >json
+	head -c 4000 json
+	jq -e "${!#}" json
+}
+
+# line_of WORD FILE: the line of that test program with WORD as its comment.
+line_of() {
+	grep -n "/\* $1 \*/" "$here/$2" | cut -d: -f1
+}

@@ -36,7 +36,7 @@ static void require_safe(const struct script *script)
 
 		if (call->kind == RECORD_POOL)
 			memset(full, 0, sizeof(full));
-		if (call->kind < RECORD_MALLOC)
+		if (!record_is_call(call->kind))
 			continue;
 		require(call->slot < script->slots);
 		require(full[call->slot] == !!(fields & 1u << FIELD_OLD));
@@ -94,7 +94,7 @@ static void test_changed_bytes(void)
 static void test_each_rule(void)
 {
 	require(PARSE("\1" PROCESS "\10\0\20\5\0\2\0\0\0") == TRACE_OK);
-	require(PARSE("\2") == TRACE_NEWER);
+	require(PARSE("\3") == TRACE_NEWER);
 	require(parse("#!/bin/sh\n", 10) == TRACE_FOREIGN);
 	/* A wrong count; an unknown kind; a call by nobody. */
 	require(PARSE("\1" PROCESS "\0\2\0\0\0") == TRACE_DAMAGED);
@@ -108,6 +108,11 @@ static void test_each_rule(void)
 	require(PARSE("\1" PROCESS "\10\0\0\5") == TRACE_DAMAGED);
 	require(PARSE("\1" PROCESS "\13\0\20\20\0") == TRACE_DAMAGED);
 	require(PARSE("\1" PROCESS "\12\0\20\5\60") == TRACE_DAMAGED);
+	/* Version 2 has a caller and a task, and kinds with a text. */
+	require(PARSE("\2" PROCESS "\23\7\1t\10\0\20\5\1\7\0\3\0\0\0") ==
+		TRACE_OK);
+	require(PARSE("\2" PROCESS "\23\7\40") == TRACE_DAMAGED);
+	require(PARSE("\2" PROCESS "\27") == TRACE_DAMAGED);
 	/* More live bytes than can be counted. */
 	require(PARSE("\1" PROCESS "\10\0\20" HALF_OF_ALL "\10\0\40" HALF_OF_ALL
 		      "\0\3\0\0\0") == TRACE_DAMAGED);

@@ -7,8 +7,8 @@
 static void send(enum record_kind kind, uintptr_t pool, uintptr_t old,
 		 uintptr_t new, size_t size)
 {
-	struct record record = { .kind = kind,
-				 .field = { pool, old, new, size } };
+	struct trace_record record = { .kind = kind,
+				       .field = { pool, old, new, size } };
 
 	record_send(&record);
 }
@@ -49,7 +49,7 @@ void resize_begin(struct request *resize, void *block)
 
 void *note_allocation(const struct request *request, void *block)
 {
-	struct record record = {
+	struct trace_record record = {
 		.kind = request->block ? request->kind :
 					 kind_without_block(request->kind),
 		.field = { request->pool, request->known_as, (uintptr_t)block,

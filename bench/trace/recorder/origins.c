@@ -41,7 +41,7 @@ EXPORT int dlclose(void *library)
 
 static void describe_module(uintptr_t caller)
 {
-	struct record record = { .kind = RECORD_MODULE };
+	struct trace_record record = { .kind = RECORD_MODULE };
 	int saved_errno = errno;
 	struct stat status;
 
@@ -70,7 +70,7 @@ static void know_module(uintptr_t caller)
 /* A thread may name itself late, so we ask again, ever more seldom. */
 static pid_t know_thread(uint32_t process)
 {
-	struct record record = { .kind = RECORD_TASK };
+	struct trace_record record = { .kind = RECORD_TASK };
 	char name[TRACE_NAME_MAX + 1] = "";
 
 	if (thread.process != process) {
@@ -89,7 +89,7 @@ static pid_t know_thread(uint32_t process)
 	return thread.id;
 }
 
-void origin_describe(struct record *record, uint32_t process)
+void origin_describe(struct trace_record *record, uint32_t process)
 {
 	know_module(record->field[FIELD_CALLER]);
 	record->field[FIELD_TASK] = know_thread(process);

@@ -54,7 +54,7 @@ void *note_in_pool(struct request *request, void *block)
 EXPORT void tlsf_recorder_pool_made(void *pool, size_t size);
 void tlsf_recorder_pool_made(void *pool, size_t size)
 {
-	struct record record = { .kind = RECORD_UNSEEN_POOL };
+	struct trace_record record = { .kind = RECORD_UNSEEN_POOL };
 
 	record.field[FIELD_POOL] = key_of(pool);
 	record.field[FIELD_SIZE] = size;

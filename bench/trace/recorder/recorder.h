@@ -18,17 +18,17 @@
 
 /* send.c */
 
-void record_send(struct record *record);
+void record_send(struct trace_record *record);
 void record_misses_new(void);
 
 /* Only while record_send() holds the ring. @text may be NULL. */
-void record_append(const struct record *record, const char *text);
+void record_append(const struct trace_record *record, const char *text);
 
 /* origins.c, while record_send() holds the ring */
 
 /* Fills in the task, and sends what a reader needs to name it and the caller.
  */
-void origin_describe(struct record *record, uint32_t process);
+void origin_describe(struct trace_record *record, uint32_t process);
 
 /* Also true if that cannot be told. */
 bool origin_is_libtlsf(uintptr_t caller);

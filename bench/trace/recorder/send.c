@@ -102,7 +102,7 @@ static void append(const struct ring_entry *entry, bool introduces)
 	atomic_store_explicit(&ring->progress, progress, memory_order_release);
 }
 
-void record_append(const struct record *record, const char *text)
+void record_append(const struct trace_record *record, const char *text)
 {
 	struct ring_entry entry = { .process = process, .record = *record };
 
@@ -121,7 +121,7 @@ void record_append(const struct record *record, const char *text)
 
 static void introduce(void)
 {
-	struct record record = { .kind = RECORD_PROCESS };
+	struct trace_record record = { .kind = RECORD_PROCESS };
 
 	record.field[PROCESS_PID] = getpid();
 	record.field[PROCESS_PARENT] = process;
@@ -132,7 +132,7 @@ static void introduce(void)
 	*introduced = true;
 }
 
-void record_send(struct record *record)
+void record_send(struct trace_record *record)
 {
 	int error;
 

@@ -15,6 +15,7 @@
 #define taskSCHEDULER_RUNNING 2
 
 long xTaskGetSchedulerState(void);
+char *pcTaskGetName(void *task);
 void vTaskSuspendAll(void);
 long xTaskResumeAll(void);
 unsigned long stand_in_lock_cores(void);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Trace records, as tlsf-trace(1) specifies them, for the tool and for the
- * recorder in trace.c. A record is its kind and the fields that record_fields()
- * lists for that kind, each an unsigned LEB128 number.
+ * recorder in ports/trace.c. A record is its kind and the fields that
+ * record_fields() lists for that kind, each an unsigned LEB128 number.
  *
  * Users keep traces and captures. Any change that an older reader would
  * misread, a new kind included, needs a new version, and the old ones must stay
@@ -77,7 +77,7 @@ enum record_field {
 	LOSS_RECORDS = 0
 };
 
-struct record {
+struct trace_record {
 	uint64_t field[FIELDS];
 	uint32_t kind;
 };
@@ -156,7 +156,7 @@ static inline unsigned char *number_encode(unsigned char *to, uint64_t number)
 }
 
 static inline unsigned char *record_encode(unsigned char *to,
-					   const struct record *record)
+					   const struct trace_record *record)
 {
 	unsigned int fields = record_fields(record->kind);
 
@@ -203,6 +203,29 @@ static inline uint32_t line_checksum(const unsigned char *bytes, size_t count)
 			crc = crc << 1 ^ (crc & 0x800000 ? 0x1864cfb : 0);
 	}
 	return crc;
+}
+
+/* Adds the checksum to @count @bytes, writes their line, and gives its length.
+ */
+static inline size_t line_encode(char *line, unsigned char *bytes, size_t count)
+{
+	uint32_t checksum = line_checksum(bytes, count);
+	unsigned int bits = 0, held = 0;
+	size_t length = 0;
+
+	for (int i = LINE_CHECKSUM_BYTES; i--;)
+		bytes[count++] = (unsigned char)(checksum >> 8 * i);
+	line[length++] = LINE_MARK;
+	for (size_t i = 0; i < count; i++) {
+		bits = bits << 8 | bytes[i];
+		for (held += 8; held >= 6; held -= 6)
+			line[length++] = LINE_DIGITS[bits >> (held - 6) & 63];
+	}
+	if (held)
+		line[length++] = LINE_DIGITS[bits << (6 - held) & 63];
+	line[length++] = '\n';
+	line[length] = '\0';
+	return length;
 }
 
 #endif
