@@ -13,12 +13,14 @@ struct painted {
 	uint64_t offset;
 	uint64_t size; /* 0 in an empty slot. */
 	bool lasts;
+	double pallor; /* From 0 to 1. */
 };
 
 struct canvas {
 	double row_bytes;
 	uint64_t live;
 	double cover[2][PICTURE_ROWS]; /* By whether the block lasts. */
+	double paler[PICTURE_ROWS];
 };
 
 /* @sign is 1 to add the block, and -1 to take it away. */
@@ -28,9 +30,12 @@ static void paint(struct canvas *canvas, const struct painted *block, int sign)
 	double high = low + (double)block->size / canvas->row_bytes;
 
 	canvas->live += sign * block->size;
-	for (int row = (int)low; row < high && row < PICTURE_ROWS; row++)
-		canvas->cover[block->lasts][row] +=
-			sign * (MIN(high, row + 1) - MAX(low, row));
+	for (int row = (int)low; row < high && row < PICTURE_ROWS; row++) {
+		double share = sign * (MIN(high, row + 1) - MAX(low, row));
+
+		canvas->cover[block->lasts][row] += share;
+		canvas->paler[row] += share * block->pallor;
+	}
 }
 
 /* For each slot, the call that made the block which it has at the end. */
@@ -80,10 +85,10 @@ struct picture *picture_make(const struct pool *pool,
 			memset(blocks, 0, script->slots * sizeof(*blocks));
 		} else if (record_is_call(call->kind)) {
 			paint(&canvas, &blocks[call->slot], -1);
-			blocks[call->slot] =
-				(struct painted){ placements[i].offset,
-						  call->size,
-						  last_calls[call->slot] == i };
+			blocks[call->slot] = (struct painted){
+				placements[i].offset, call->size,
+				last_calls[call->slot] == i, (double)(i % 5) / 4
+			};
 			paint(&canvas, &blocks[call->slot], 1);
 		}
 		column->live = MAX(column->live, canvas.live);
@@ -94,6 +99,7 @@ struct picture *picture_make(const struct pool *pool,
 		for (int row = 0; row < PICTURE_ROWS; row++) {
 			column->passing[row] = (float)canvas.cover[false][row];
 			column->lasting[row] = (float)canvas.cover[true][row];
+			column->paler[row] = (float)canvas.paler[row];
 		}
 	}
 	for (size_t i = 0; i < pool->refused; i++)

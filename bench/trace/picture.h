@@ -16,6 +16,7 @@ struct column {
 	/* After its last call, the share of each row that blocks cover. */
 	float passing[PICTURE_ROWS];
 	float lasting[PICTURE_ROWS]; /* Those that are live at the end. */
+	float paler[PICTURE_ROWS];   /* How much, so that neighbours differ. */
 };
 
 struct picture {

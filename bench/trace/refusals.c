@@ -8,8 +8,9 @@
 #include "array.h"
 #include "pools.h"
 
-/* The most that headers and rounding add to the gap between two blocks. */
-#define GAP_SLACK 512
+/* What headers and rounding add to the gap between two blocks. */
+#define USUAL_SLACK 32
+#define GAP_SLACK 512 /* At most. */
 
 static int by_address(const void *left, const void *right)
 {
@@ -18,50 +19,75 @@ static int by_address(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-/*
- * The free bytes below blocks[@i], or above the last. No block was free beyond
- * the largest, so a wider gap holds something unknown: the end of an area, or
- * blocks made before a capture began. *@walled is then set.
- */
-static uint64_t gap_below(const struct pool *pool, const struct tenant *blocks,
-			  size_t i, uint64_t largest, bool *walled)
+/* The live blocks in order of address, and what bounds the gaps between. */
+struct layout {
+	const struct pool *pool;
+	const struct tenant *blocks;
+	size_t count;
+	uint64_t largest;
+	uint64_t outer_free; /* Before the first block and after the last. */
+};
+
+/* The bytes below block @i, or above the last, that no known block has. */
+static uint64_t gap_below(const struct layout *layout, size_t i)
 {
+	const struct tenant *blocks = layout->blocks;
+	const struct pool *pool = layout->pool;
 	uint64_t low =
 		i ? blocks[i - 1].address + blocks[i - 1].size : pool->address;
-	uint64_t high = i < pool->ledger.blocks ?
-				blocks[i].address :
-				pool->address + pool->made_with;
-	uint64_t gap = high > low ? high - low : 0;
+	uint64_t high = i < layout->count ? blocks[i].address :
+					    pool->address + pool->made_with;
 
-	*walled = gap > largest + GAP_SLACK;
-	return MIN(gap, largest);
+	return high > low ? high - low : 0;
 }
 
-/* Slides a window over @blocks, and keeps the best that is wide enough. */
-static void find_splitters(const struct pool *pool, const struct tenant *blocks,
-			   struct refusal *refusal)
+/*
+ * No free block was beyond the largest, so a wider gap holds something unknown:
+ * the end of an area, or blocks that were made before a capture began.
+ */
+static bool is_walled_below(const struct layout *layout, size_t i)
 {
+	return gap_below(layout, i) > layout->largest + GAP_SLACK;
+}
+
+/* The gaps at the two ends also hold the pool's own records. */
+static uint64_t free_below(const struct layout *layout, size_t i)
+{
+	uint64_t gap = MIN(gap_below(layout, i), layout->largest);
+
+	return i && i < layout->count ? gap : MIN(gap, layout->outer_free);
+}
+
+static uint64_t find_outer_free(const struct layout *layout, uint64_t free)
+{
+	for (size_t i = 1; i < layout->count; i++)
+		if (!is_walled_below(layout, i) &&
+		    gap_below(layout, i) > USUAL_SLACK)
+			free -= MIN(free, gap_below(layout, i) - USUAL_SLACK);
+	return free;
+}
+
+/* Slides a window over the blocks, and keeps the best that is wide enough. */
+static void find_splitters(const struct layout *layout, struct refusal *refusal)
+{
+	const struct tenant *blocks = layout->blocks;
 	uint64_t bytes = 0, fewest_bytes = 0;
 	size_t first = 0;
-	bool walled;
 
-	for (size_t last = 0; last < pool->ledger.blocks; last++) {
-		uint64_t end = blocks[last].address + blocks[last].size;
+	for (size_t last = 0; last < layout->count; last++) {
+		uint64_t end = blocks[last].address + blocks[last].size +
+			       free_below(layout, last + 1);
 
-		gap_below(pool, blocks, last, refusal->largest, &walled);
-		if (walled) {
+		if (is_walled_below(layout, last)) {
 			first = last;
 			bytes = 0;
 		}
 		bytes += blocks[last].size;
-		end += gap_below(pool, blocks, last + 1, refusal->largest,
-				 &walled);
 		for (; first <= last; bytes -= blocks[first++].size) {
 			size_t count = last - first + 1;
 
 			if (end - blocks[first].address +
-				    gap_below(pool, blocks, first,
-					      refusal->largest, &walled) <
+				    free_below(layout, first) <
 			    refusal->size)
 				break;
 			if (refusal->splitter_count &&
@@ -79,10 +105,10 @@ static void find_splitters(const struct pool *pool, const struct tenant *blocks,
 
 static bool explain(const struct pool *pool, struct refusal *refusal)
 {
+	struct layout layout = { pool, .largest = refusal->largest };
 	struct tenant *blocks;
-	size_t count = 0;
 
-	if (!refusal->has_figures || refusal->free < refusal->size ||
+	if (!refusal->has_figures || refusal->free <= refusal->size ||
 	    refusal->largest >= refusal->size)
 		return true;
 	blocks = calloc(pool->ledger.blocks + 1, sizeof(*blocks));
@@ -90,9 +116,11 @@ static bool explain(const struct pool *pool, struct refusal *refusal)
 		return false;
 	for (size_t i = 0; i < pool->script.slots; i++)
 		if (pool->ledger.tenants[i].address)
-			blocks[count++] = pool->ledger.tenants[i];
-	qsort(blocks, count, sizeof(*blocks), by_address);
-	find_splitters(pool, blocks, refusal);
+			blocks[layout.count++] = pool->ledger.tenants[i];
+	qsort(blocks, layout.count, sizeof(*blocks), by_address);
+	layout.blocks = blocks;
+	layout.outer_free = find_outer_free(&layout, refusal->free);
+	find_splitters(&layout, refusal);
 	free(blocks);
 	return true;
 }

@@ -18,7 +18,7 @@
 
 /* Colours that the colour-blind can tell apart. */
 #define FREE_COLOUR 0xffffff
-#define PASSING_COLOUR 0x8dbcdf
+#define PASSING_COLOUR 0x5b9bd0
 #define LASTING_COLOUR 0xd55e00
 
 static const char layout[] =
@@ -86,8 +86,10 @@ static void print_quoted(FILE *script, const char *text)
 }
 
 /* A small survivor is what splits a pool, so it shows more than its share. */
-static void print_pixel(FILE *script, double passing, double lasting)
+static void print_pixel(FILE *script, const struct column *column, int row)
 {
+	double passing = column->passing[row], lasting = column->lasting[row];
+
 	if (lasting > 1e-6)
 		lasting = MIN(1, 0.6 + lasting);
 	for (int shift = 16; shift >= 0; shift -= 8) {
@@ -95,6 +97,7 @@ static void print_pixel(FILE *script, double passing, double lasting)
 
 		shade += passing * ((PASSING_COLOUR >> shift & 0xff) - shade);
 		shade += lasting * ((LASTING_COLOUR >> shift & 0xff) - shade);
+		shade += 0.4 * column->paler[row] * (0xff - shade);
 		fputc_unlocked((int)(shade + 0.5), script);
 	}
 }
@@ -107,9 +110,10 @@ static void print_script(FILE *script, const struct picture *picture,
 	double step = (double)picture->calls / (double)picture->width;
 
 	fprintf(script,
-		"unit='%s'; top=%#.9g; step=%#.12g; columns=%zu; rows=%d\n$curves << END\n0 0 NaN 0\n",
+		"unit='%s'; top=%#.9g; step=%#.12g; columns=%zu; rows=%d\n$curves << END\n0 0 %.9g 0\n",
 		is_large ? "MiB" : "KiB", (double)picture->pool_size / unit,
-		step, picture->width, PICTURE_ROWS);
+		step, picture->width, PICTURE_ROWS,
+		(double)picture->columns->largest / unit);
 	for (size_t i = 0; i < picture->width; i++)
 		fprintf(script, "%.9g %.9g %.9g %d\n", (double)(i + 1) * step,
 			(double)picture->columns[i].live / unit,
@@ -122,8 +126,7 @@ static void print_script(FILE *script, const struct picture *picture,
 	fprintf(script, map_panel, PASSING_COLOUR, LASTING_COLOUR);
 	for (int row = 0; row < PICTURE_ROWS; row++)
 		for (size_t i = 0; i < picture->width; i++)
-			print_pixel(script, picture->columns[i].passing[row],
-				    picture->columns[i].lasting[row]);
+			print_pixel(script, &picture->columns[i], row);
 	fprintf(script, "\nunset label 1%s%s\nunset multiplot\n", curves_panel,
 		has_refusals ? refusal_marks : "");
 }
