@@ -66,7 +66,9 @@ preload_runs() {
 	grep -q 'tlsf: overrun' <<<"$report" && grep -q ': 0 errors' <<<"$report"
 }
 
-LD_PRELOAD=$preload try malloc read_after_free 'Invalid read' "$freed"
+# The error is the same on glibc, so Memcheck must say whose malloc it replaced.
+LD_PRELOAD=$preload VALGRIND_OPTS=-v try malloc read_after_free 'Invalid read' \
+	"$freed" '(libtlsf-preload.so:malloc) redirected'
 LD_PRELOAD=$preload check 'the preload, left in place' preload_runs
 
 tap_done
