@@ -138,10 +138,13 @@ int launch_stop(struct child *command, double grace_seconds)
 	int interrupt = 0;
 
 	descendants_terminate(command->pid);
-	while (launch_reap(command, NULL) && !interrupt &&
-	       clock_seconds() < deadline)
-		interrupt = supervisor_wait(deadline - clock_seconds())
-				    .signal_number;
+	while (launch_reap(command, NULL) && clock_seconds() < deadline) {
+		int arrived = supervisor_wait(deadline - clock_seconds())
+				      .signal_number;
+
+		if (arrived)
+			interrupt = arrived;
+	}
 	command->was_killed = descendants_kill(&command->usage);
 	if (!command->has_ended) {
 		command->has_ended = true;

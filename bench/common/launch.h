@@ -54,7 +54,10 @@ bool launch_relay(const struct child *command, double seconds);
  * @command: The main child, which may have ended already.
  * @grace_seconds: The time between SIGTERM and SIGKILL.
  *
- * Return: The signal with which the user cut the grace short, or 0.
+ * Nothing cuts the grace short: one Ctrl-C reaches a worker twice, directly and
+ * through the first process, and a server may be saving its data.
+ *
+ * Return: A signal that told us to end in the meantime, or 0.
  */
 int launch_stop(struct child *command, double grace_seconds);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads programs' files for what would keep a preloaded malloc out. */
 #include "obstacle.h"
 
 #include <fcntl.h>
@@ -32,16 +33,59 @@ static bool read_section(int fd, const ElfW(Ehdr) * elf, size_t index,
 		       elf->e_shoff + index * sizeof(*section));
 }
 
-static bool is_static(int fd, const ElfW(Ehdr) * elf)
+static bool read_header(int fd, ElfW(Ehdr) * elf)
+{
+	return read_at(fd, elf, sizeof(*elf), 0) &&
+	       !memcmp(elf->e_ident, ELFMAG, SELFMAG);
+}
+
+static bool find_segment(int fd, const ElfW(Ehdr) * elf, ElfW(Word) type,
+			 ElfW(Phdr) * segment)
+{
+	for (size_t i = 0; i < elf->e_phnum; i++)
+		if (read_at(fd, segment, sizeof(*segment),
+			    elf->e_phoff + i * sizeof(*segment)) &&
+		    segment->p_type == type)
+			return true;
+	return false;
+}
+
+static bool has_interpreter(int fd, const ElfW(Ehdr) * elf)
 {
 	ElfW(Phdr) segment;
 
-	for (size_t i = 0; i < elf->e_phnum; i++)
-		if (!read_at(fd, &segment, sizeof(segment),
-			     elf->e_phoff + i * sizeof(segment)) ||
-		    segment.p_type == PT_INTERP)
-			return false;
-	return true;
+	return find_segment(fd, elf, PT_INTERP, &segment);
+}
+
+/* Like a static PIE it has no interpreter, but it is a library with a name. */
+static bool is_loader(int fd, const ElfW(Ehdr) * elf)
+{
+	ElfW(Phdr) dynamic;
+	ElfW(Dyn) entry;
+
+	if (has_interpreter(fd, elf) ||
+	    !find_segment(fd, elf, PT_DYNAMIC, &dynamic))
+		return false;
+	for (size_t at = 0; at < dynamic.p_filesz; at += sizeof(entry)) {
+		if (!read_at(fd, &entry, sizeof(entry), dynamic.p_offset + at))
+			break;
+		if (entry.d_tag == DT_SONAME)
+			return true;
+	}
+	return false;
+}
+
+bool is_dynamic_loader(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ElfW(Ehdr) elf;
+	bool found;
+
+	if (fd < 0)
+		return false;
+	found = read_header(fd, &elf) && is_loader(fd, &elf);
+	close(fd);
+	return found;
 }
 
 static bool table_defines_malloc(int fd, const ElfW(Shdr) * symbols,
@@ -81,13 +125,14 @@ static const char *linkage_obstacle(int fd)
 {
 	ElfW(Ehdr) elf;
 
-	if (!read_at(fd, &elf, sizeof(elf), 0) ||
-	    memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
+	if (!read_header(fd, &elf))
 		return NULL;
 	if (elf.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
 	    elf.e_machine != own_header.e_machine)
 		return "is built for another architecture";
-	if (is_static(fd, &elf))
+	if (is_loader(fd, &elf))
+		return NULL;
+	if (!has_interpreter(fd, &elf))
 		return "is statically linked";
 	return defines_malloc(fd, &elf) ? "has its own malloc" : NULL;
 }

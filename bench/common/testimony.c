@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads the witness's log, and works out which programs escaped a preload. */
 #include "testimony.h"
 
 #include <err.h>
@@ -108,19 +109,36 @@ static void add_missed(struct hearing *hearing, const char *program,
 	free(cause);
 }
 
+/* With no preload, any library will do, but not a malloc of the program's own.
+ */
+static bool is_expected(const struct hearing *hearing, const char *program,
+			const char *provider)
+{
+	char *obstacle;
+	bool expected;
+
+	if (hearing->library)
+		return is_library(provider, hearing->library);
+	if (is_library(provider, LIBC_SO))
+		return true;
+	obstacle = preload_obstacle(program);
+	expected = !obstacle;
+	free(obstacle);
+	return expected;
+}
+
 static void hear_start(struct hearing *hearing, const char *program,
 		       const char *provider)
 {
 	struct testimony *testimony = &hearing->testimony;
 
-	if (!is_library(provider, hearing->library)) {
+	if (!is_expected(hearing, program, provider)) {
 		add_missed(hearing, program,
 			   xasprintf("takes its malloc from %s", provider));
 		return;
 	}
 	list_add_once(&testimony->served, text_printable(basename(program)));
-	if (!testimony->provider)
-		testimony->provider = xasprintf("%s", provider);
+	list_add_once(&testimony->providers, xasprintf("%s", provider));
 }
 
 static void hear(struct hearing *hearing, char *const field[FIELD_COUNT])
@@ -163,13 +181,16 @@ static void explain_silence(struct hearing *hearing, struct process *process)
 {
 	if (!process->reason && access(process->awaited, F_OK))
 		process->reason = xasprintf("never loaded the preload");
+	if (!process->reason && is_dynamic_loader(process->awaited))
+		process->reason = xasprintf(
+			"ran a program that never loaded the preload");
 	add_missed(hearing, process->awaited, process->reason);
 	free(process->awaited);
 }
 
 struct testimony testimony_read(char *log, const char *library)
 {
-	struct hearing hearing = { .library = library ? library : LIBC_SO };
+	struct hearing hearing = { .library = library };
 	char *field[FIELD_COUNT] = { NULL };
 	size_t size[FIELD_COUNT] = { 0 };
 	FILE *file = fopen(log, "re");
@@ -193,6 +214,5 @@ void testimony_clear(struct testimony *testimony)
 {
 	list_clear(&testimony->served);
 	list_clear(&testimony->missed);
-	free(testimony->provider);
-	testimony->provider = NULL;
+	list_clear(&testimony->providers);
 }

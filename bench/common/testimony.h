@@ -10,8 +10,8 @@ struct testimony {
 	struct list served;
 	/* For each of the others, its path and the cause. */
 	struct list missed;
-	/* The library that served them, as the loader named it. */
-	char *provider;
+	/* The libraries that served them, as the loader named them. */
+	struct list providers;
 };
 
 /* Adds the witness to @environment. Returns its log, for testimony_read(). */
@@ -19,7 +19,7 @@ char *testimony_summon(struct list *environment);
 
 /*
  * Reads and frees @log. @library is the expected allocator: a path, a file name
- * for the loader to find, or NULL for glibc.
+ * for the loader to find, or NULL for whichever library each program links.
  */
 struct testimony testimony_read(char *log, const char *library);
 

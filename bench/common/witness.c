@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -69,6 +70,26 @@ static const char *malloc_provider(void)
 	return info.dli_fname;
 }
 
+/*
+ * AT_EXECFN is the path that was given to exec. When ld.so is run as a command,
+ * the kernel loads no interpreter and knows only of ld.so, which then puts the
+ * real program there.
+ */
+static void find_program(char program[PATH_MAX])
+{
+	const char *given = (const char *)getauxval(AT_EXECFN);
+	char target[PATH_MAX];
+
+	if (!realpath(getauxval(AT_BASE) ? "/proc/self/exe" : given, program))
+		snprintf(program, PATH_MAX, "%s", program_invocation_name);
+	/* Users know a link's name: Debian's redis-server is redis-check-rdb.
+	 */
+	else if (given[0] == '/' &&
+		 strncmp(given, "/proc/", strlen("/proc/")) &&
+		 realpath(given, target) && !strcmp(target, program))
+		snprintf(program, PATH_MAX, "%s", given);
+}
+
 static __attribute__((constructor)) void check_in(void)
 {
 	const char *path = getenv(WITNESS_VARIABLE);
@@ -85,9 +106,7 @@ static __attribute__((constructor)) void check_in(void)
 	if (dladdr(log_path, &self))
 		own_path = self.dli_fname;
 	snprintf(log_path, sizeof(log_path), "%s", path ? path : "");
-	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
-		snprintf(program, sizeof(program), "%s",
-			 program_invocation_name);
+	find_program(program);
 	report(WITNESS_STARTED, getpid(), program, malloc_provider());
 	errno = saved_errno;
 }

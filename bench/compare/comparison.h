@@ -7,10 +7,13 @@
 
 #include "contender.h"
 #include "reserve.h"
+#include "server.h"
+
+#define RUNS_MAX 100000
 
 /* These two always come first. */
 enum {
-	CONTENDER_GLIBC,
+	CONTENDER_BASELINE,
 	CONTENDER_TLSF
 };
 
@@ -19,8 +22,12 @@ struct options {
 	int runs;   /* 0: choose from the length of the first runs */
 	int status; /* what the command is expected to exit with */
 	double stop_after;
+	double budget_seconds;
+	struct server_plan server;
 	char *prepare;
 	const char *plot;
+	bool has_budget;
+	bool lower_is_better;
 	bool json;
 	bool latency;
 	bool partial;
@@ -33,7 +40,8 @@ struct comparison {
 	struct contender *contenders;
 	int count;
 
-	int runs;
+	double warm_up_seconds;
+	int runs;	      /* the rounds that have been timed */
 	struct outcome first; /* if it was stopped, wall time means nothing */
 	struct reserve reserve;
 	struct list notes;
@@ -42,7 +50,7 @@ struct comparison {
 /* options.c: fills in the options and the contenders, or exits. */
 void options_parse(struct comparison *comparison, int argc, char **argv);
 
-/* measure.c: the phases, in the order in which they must run. */
+/* measure.c and timing.c: the phases, in the order in which they must run. */
 void measure_proof(struct comparison *comparison);
 void measure_times(struct comparison *comparison);
 void measure_latency(struct comparison *comparison);

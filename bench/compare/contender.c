@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads a contender as it was typed, and gives it its environment. */
 #include "contender.h"
 
 #include <ctype.h>
@@ -37,6 +38,13 @@ static char *take_part(const char **text)
 	return xasprintf("%.*s", (int)(end - start), start);
 }
 
+void contender_rename(struct contender *contender, char *name)
+{
+	free(contender->name);
+	contender->name = text_printable(name);
+	free(name);
+}
+
 static void set_name(struct contender *contender)
 {
 	char *name = xasprintf("%s", basename(contender->allocator));
@@ -48,9 +56,7 @@ static void set_name(struct contender *contender)
 		free(name);
 		name = longer;
 	}
-	free(contender->name);
-	contender->name = text_printable(name);
-	free(name);
+	contender_rename(contender, name);
 }
 
 struct contender contender_parse(const char *text)

@@ -11,9 +11,11 @@
 
 /* In order of their weight in the closing sentence. */
 enum metric {
+	METRIC_SCORE,
 	METRIC_WALL,
 	METRIC_CPU,
 	METRIC_RSS,
+	METRIC_KEPT,
 	METRIC_FAULTS,
 	METRIC_COUNT
 };
@@ -21,7 +23,7 @@ enum metric {
 struct contender {
 	char *name;
 	char *allocator; /* as it was typed */
-	char *library;	 /* its path, or NULL for glibc */
+	char *library;	 /* what is preloaded, or NULL */
 	struct list settings;
 
 	struct testimony testimony;
@@ -33,6 +35,9 @@ struct contender {
 
 /* Reads "ALLOCATOR[,VARIABLE=value]...". Settings alone mean TLSF. */
 struct contender contender_parse(const char *text);
+
+/* Takes over @name. */
+void contender_rename(struct contender *contender, char *name);
 
 /* Puts @size in the place of "auto" in TLSF_RESERVE and TLSF_LIMIT. */
 void contender_resolve_auto(struct contender *contender, const char *size);

@@ -7,6 +7,7 @@
 
 #include "comparison.h"
 #include "latency.h"
+#include "metric.h"
 #include "verdict.h"
 
 static void print_string(const char *text)
@@ -55,18 +56,20 @@ static void print_metric(const struct comparison *comparison, int index,
 {
 	const double *samples = comparison->contenders[index].samples[metric];
 	struct summary summary = statistics_summary(samples, comparison->runs);
-	struct ratio ratio =
-		verdict_ratio(comparison, index, CONTENDER_GLIBC, metric);
+	struct finding finding = verdict_finding(comparison, index, metric);
+	struct ratio ratio = finding.exact;
 
-	printf("\"%s\": {\"median\": %.12g, \"spread\": %.4f, \"ratio\": %.6g, ",
-	       metric_styles[metric].key, summary.median, summary.spread,
+	printf("\"%s\": {\"typical\": %.12g, \"median\": %.12g, ",
+	       metric_styles[metric].key, summary.typical,
+	       statistics_median(samples, comparison->runs));
+	printf("\"spread\": %.4f, \"ratio\": %.6g, ", summary.spread,
 	       ratio.estimate);
 	if (isfinite(ratio.high))
 		printf("\"low\": %.6g, \"high\": %.6g, ", ratio.low,
 		       ratio.high);
 	else
 		fputs("\"low\": null, \"high\": null, ", stdout);
-	print_text("verdict", verdict_words[ratio.verdict]);
+	print_text("verdict", verdict_words[finding.verdict]);
 	fputs("\"samples\": [", stdout);
 	for (int i = 0; i < comparison->runs; i++)
 		printf("%s%.12g", i ? ", " : "", samples[i]);
@@ -136,7 +139,8 @@ static void print_contender(const struct comparison *comparison, int index)
 	print_texts("programs", contender->testimony.served.items);
 	print_texts("missed", contender->testimony.missed.items);
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
-		print_metric(comparison, index, metric);
+		if (metric_is_measured(comparison, metric))
+			print_metric(comparison, index, metric);
 	if (contender->latency)
 		print_latency(contender->latency);
 	if (contender->threads.count)
@@ -146,6 +150,24 @@ static void print_contender(const struct comparison *comparison, int index)
 	       index + 1 < comparison->count ? "," : "");
 }
 
+static void print_server(const struct comparison *comparison)
+{
+	static const char *const units[] = { [DIMENSION_NONE] = NULL,
+					     [DIMENSION_SECONDS] = "seconds",
+					     [DIMENSION_BYTES] = "bytes" };
+	const struct server_plan *server = &comparison->options.server;
+
+	print_text("ready", server->ready);
+	print_text("load", server->load);
+	if (!server->score.text)
+		return;
+	print_text("metric", server->score.text);
+	print_text("metric_unit", units[comparison->first.score.dimension]);
+	printf("\"higher_is_better\": %s, ",
+	       metric_higher_is_better(comparison, METRIC_SCORE) ? "true" :
+								   "false");
+}
+
 void json_print(const struct comparison *comparison)
 {
 	const struct reserve *reserve = &comparison->reserve;
@@ -153,6 +175,8 @@ void json_print(const struct comparison *comparison)
 
 	putchar('{');
 	print_texts("command", comparison->options.command);
+	if (comparison->options.server.load)
+		print_server(comparison);
 	printf("\"runs\": %d, \"stopped\": %s, \"contenders\": [\n",
 	       comparison->runs, comparison->first.stopped ? "true" : "false");
 	for (int i = 0; i < comparison->count; i++)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Knows the allocators by name, and finds their libraries. */
 #include "library.h"
 
 #include <errno.h>
@@ -48,11 +49,13 @@ static char *try_library(const char *library)
 		run_fail(xasprintf("with %s, even a trivial program", library),
 			 &outcome, "");
 	testimony = testimony_read(log, library);
-	if (testimony.provider &&
-	    !strcmp(basename(testimony.provider), LIBC_SO))
-		fail("%s is glibc, which is always compared", library);
-	if (testimony.provider)
-		path = realpath(testimony.provider, NULL);
+	if (testimony.providers.count) {
+		const char *provider = testimony.providers.items[0];
+
+		if (!strcmp(basename(provider), LIBC_SO))
+			fail("%s is glibc: write --with glibc", library);
+		path = realpath(provider, NULL);
+	}
 	testimony_clear(&testimony);
 	list_clear(&environment);
 	return path;
@@ -83,6 +86,19 @@ static char *find_peer(const struct peer *peer)
 	}
 	fail("%s is not installed (on Debian: apt install %s), or is built without malloc; --with also takes a path",
 	     peer->name, peer->package);
+}
+
+const char *library_name(const char *path)
+{
+	const char *file = basename(path);
+
+	if (!strcmp(file, LIBC_SO))
+		return "glibc";
+	for (const struct peer *peer = peers; peer->name; peer++)
+		for (const char *const *known = peer->files; *known; known++)
+			if (!strcmp(file, *known))
+				return peer->name;
+	return file;
 }
 
 char *library_find(const char *allocator)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* The allocators, by name and by file. */
 #ifndef COMPARE_LIBRARY_H
 #define COMPARE_LIBRARY_H
 
@@ -12,5 +13,8 @@
  * Return: Its absolute path from malloc(), or NULL for glibc.
  */
 char *library_find(const char *allocator);
+
+/* The usual name of the allocator at @path, or else the name of its file. */
+const char *library_name(const char *path);
 
 #endif

@@ -10,22 +10,30 @@ dist_man_MANS += man/tlsf-compare.1
 # All but main(), for the tests to link too.
 noinst_LTLIBRARIES += bench/compare/libcompare.la
 bench_compare_libcompare_la_SOURCES = \
+	bench/compare/baseline.c bench/compare/baseline.h \
 	bench/compare/comparison.h \
 	bench/compare/contender.c bench/compare/contender.h \
+	bench/compare/helper.c bench/compare/helper.h \
 	bench/compare/histogram.h \
 	bench/compare/input.c bench/compare/input.h \
 	bench/compare/json.c \
 	bench/compare/latency.c bench/compare/latency.h \
 	bench/compare/library.c bench/compare/library.h \
 	bench/compare/measure.c \
+	bench/compare/metric.c bench/compare/metric.h \
 	bench/compare/options.c \
 	bench/compare/plot.c \
 	bench/compare/progress.c bench/compare/progress.h \
 	bench/compare/reserve.c bench/compare/reserve.h \
 	bench/compare/run.c bench/compare/run.h \
+	bench/compare/score.c bench/compare/score.h \
+	bench/compare/server.c bench/compare/server.h \
 	bench/compare/statistics.c bench/compare/statistics.h \
 	bench/compare/table.c \
 	bench/compare/threads.c bench/compare/threads.h \
+	bench/compare/timing.c \
+	bench/compare/transcript.c bench/compare/transcript.h \
+	bench/compare/trial.c bench/compare/trial.h \
 	bench/compare/verdict.c bench/compare/verdict.h
 bench_compare_libcompare_la_LIBADD = bench/common/libcommon.la -lm
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * tlsf-compare: runs a command on several allocators and compares them.
- * measure.c has the plan of the runs, and statistics.c the test of a
- * difference.
+ * measure.c has the plan of the runs, statistics.c the estimator, and verdict.c
+ * the rule for calling a difference.
  */
 #include <err.h>
 #include <errno.h>
@@ -49,7 +49,7 @@ static void find_command(struct comparison *comparison)
 	free(obstacle);
 }
 
-/* One would take the place of glibc, and the other slows TLSF. */
+/* One would take the place of the baseline, and the other slows TLSF. */
 static void drop_variables(struct comparison *comparison)
 {
 	static const char *const names[] = { "LD_PRELOAD", "TLSF_STATS", NULL };
@@ -67,6 +67,26 @@ static void drop_variables(struct comparison *comparison)
 	}
 }
 
+/* Says what a verdict rests on, where the table cannot show it. */
+static void add_caveats(struct comparison *comparison)
+{
+	const struct options *options = &comparison->options;
+	const char *caveat = NULL;
+
+	if (comparison->first.stopped)
+		caveat =
+			"Every run was stopped: wall time is not compared, and the rest only holds if each did the same work.";
+	else if (options->server.load && !options->server.score.text)
+		caveat =
+			"Wall time is the load's. If the load runs for a set time, give --metric its rate.";
+	else if (comparison->first.score.dimension == DIMENSION_SECONDS &&
+		 !options->lower_is_better)
+		caveat =
+			"The metric is a time, yet higher counts as better: see --lower-is-better.";
+	if (caveat)
+		list_add(&comparison->notes, xasprintf("%s", caveat));
+}
+
 static void measure(struct comparison *comparison)
 {
 	for (int i = 0; i < comparison->count; i++)
@@ -78,11 +98,7 @@ static void measure(struct comparison *comparison)
 		measure_memory(comparison);
 	if (comparison->options.latency)
 		measure_latency(comparison);
-	if (comparison->first.stopped)
-		list_add(
-			&comparison->notes,
-			xasprintf(
-				"Every run was stopped: wall time is not compared, and the rest only holds if each did the same work."));
+	add_caveats(comparison);
 	progress_clear();
 }
 

@@ -134,7 +134,7 @@ static void print_tail_panel(FILE *script, const struct comparison *comparison,
 	fputs("'-' " PROBE_STYLE " notitle\n", script);
 	for (int i = 0; i < comparison->count; i++)
 		print_tail(script, &all[i].latency[call]);
-	print_tail(script, &all[CONTENDER_GLIBC].latency[CALL_NOTHING]);
+	print_tail(script, &all[CONTENDER_BASELINE].latency[CALL_NOTHING]);
 }
 
 static void print_tail_panels(FILE *script, const struct comparison *comparison)

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Runs one program to its end, and keeps what it wrote to standard error. */
+/* Runs one program to its end, and says how it ended. */
 #include "run.h"
 
 #include <err.h>
 #include <fcntl.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -13,113 +12,153 @@
 
 #include "../common/alloc.h"
 #include "../common/clock.h"
-#include "../common/launch.h"
-#include "../common/scratch.h"
 #include "../common/supervisor.h"
-#include "../common/text.h"
 #include "input.h"
 #include "progress.h"
+#include "transcript.h"
 
 #define GRACE_SECONDS 2
-#define ERROR_BYTES_KEPT 1000
+/* A server may have data to save. */
+#define SERVER_GRACE_SECONDS 10
 
-static int null_fd, errors_fd;
+static FILE *transcript;
 
-static void set_up(void)
+static int open_for_child(const char *path)
 {
-	char *errors = scratch_file();
+	int fd = open(path, O_RDWR | O_CLOEXEC);
 
-	null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-	errors_fd = open(errors, O_RDWR | O_APPEND | O_CLOEXEC);
-	if (null_fd < 0 || errors_fd < 0)
-		err(EXIT_FAILURE, "cannot set up a run");
-	free(errors);
+	if (fd < 0)
+		err(EXIT_FAILURE, "%s", path);
+	return fd;
 }
 
-static void start(struct child *child, const struct run *run)
+void run_begin(struct running *running, const struct run *run)
 {
-	int streams[] = { run->reads_input ? STDIN_FILENO : null_fd,
-			  run->shows_output ? STDERR_FILENO : null_fd,
-			  run->shows_output ? STDERR_FILENO : errors_fd };
+	int null_fd = open_for_child("/dev/null");
+	int output_fd = open_for_child(run->output ? run->output : "/dev/null");
+	int streams[] = { run->reads_input ? STDIN_FILENO : null_fd, output_fd,
+			  STDERR_FILENO };
 	struct launch launch = { run->path, run->argv, run->environment,
 				 streams, true };
 	int error;
 
-	if (run->output)
-		streams[STDOUT_FILENO] =
-			open(run->output, O_WRONLY | O_CLOEXEC);
-	error = launch_start(child, &launch);
+	transcript = transcript_renew(transcript);
+	if (!run->shows_output)
+		streams[STDERR_FILENO] = fileno(transcript);
+	/* Many servers tell on standard output why they cannot start. */
+	if (run->shows_output || run->is_server)
+		streams[STDOUT_FILENO] = streams[STDERR_FILENO];
+	input_rewind();
+	*running = (struct running){ .run = run, .helper.has_ended = true };
+	error = launch_start(&running->command, &launch);
 	if (error)
 		fail("cannot run %s: %s", run->path,
 		     launch_strerror(&launch, error));
-	if (run->output)
-		close(streams[STDOUT_FILENO]);
+	close(output_fd);
+	close(null_fd);
 }
 
-static void trace_sample(struct memory_trace *trace, double seconds)
+struct census run_census(const struct running *running)
 {
-	double bytes = descendants_census(0).resident_bytes;
+	const struct child *helper = &running->helper;
+
+	return descendants_census(helper->has_ended ? 0 : helper->pid);
+}
+
+static void sample_memory(const struct running *running)
+{
+	struct memory_trace *trace = running->run->trace;
+	double bytes = run_census(running).resident_bytes;
 
 	if (!bytes)
 		return;
 	trace->points = xreallocarray(trace->points, trace->count + 1,
 				      sizeof(*trace->points));
-	trace->points[trace->count++] = (struct memory_point){ seconds, bytes };
+	trace->points[trace->count++] =
+		(struct memory_point){ clock_seconds() - running->command.began,
+				       bytes };
+}
+
+static _Noreturn void give_up(int interrupt)
+{
+	progress_clear();
+	supervisor_give_up(interrupt);
+}
+
+static int stop(struct running *running)
+{
+	return launch_stop(&running->command, running->run->is_server ?
+						      SERVER_GRACE_SECONDS :
+						      GRACE_SECONDS);
+}
+
+void run_sleep(struct running *running, double deadline)
+{
+	const struct memory_trace *trace = running->run->trace;
+	double seconds = deadline - clock_seconds();
+	int interrupt;
+
+	if (trace)
+		seconds = fmin(seconds, trace->interval);
+	interrupt = supervisor_wait(seconds).signal_number;
+	launch_reap(&running->command, &running->helper);
+	if (interrupt) {
+		stop(running);
+		give_up(interrupt);
+	}
+	if (trace)
+		sample_memory(running);
+}
+
+struct outcome run_end(struct running *running, bool gently)
+{
+	struct child *command = &running->command;
+	struct outcome outcome = { .transcript = transcript };
+	int interrupt = gently ? stop(running) : 0;
+
+	if (interrupt)
+		give_up(interrupt);
+	outcome.left_processes = descendants_kill(&command->usage);
+	outcome.status = command->status;
+	outcome.was_killed = command->was_killed;
+	outcome.wall_seconds = command->wall_seconds;
+	outcome.usage = command->usage;
+	return outcome;
 }
 
 struct outcome run_program(const struct run *run)
 {
-	double longest_sleep = run->trace ? run->trace->interval : INFINITY;
 	double deadline = INFINITY;
-	struct outcome outcome = { 0 };
-	struct child child;
-	int interrupt = 0;
+	struct running running;
+	struct outcome outcome;
+	bool is_overdue;
 
-	if (!errors_fd)
-		set_up();
-	if (ftruncate(errors_fd, 0))
-		err(EXIT_FAILURE, "ftruncate");
-	input_rewind();
-	start(&child, run);
+	run_begin(&running, run);
 	if (run->stop_after)
-		deadline = child.began + run->stop_after;
-	while (!child.has_ended && !interrupt && clock_seconds() < deadline) {
-		double left = deadline - clock_seconds();
-
-		interrupt = supervisor_wait(fmin(longest_sleep, left))
-				    .signal_number;
-		launch_reap(&child, NULL);
-		if (run->trace)
-			trace_sample(run->trace, clock_seconds() - child.began);
-	}
-	outcome.stopped = !child.has_ended;
-	if (outcome.stopped) {
-		int another = launch_stop(&child, GRACE_SECONDS);
-
-		interrupt = interrupt ? interrupt : another;
-	}
-	outcome.left_processes = descendants_kill(&child.usage);
-	if (interrupt) {
-		progress_clear();
-		supervisor_give_up(interrupt);
-	}
-	outcome.status = child.status;
-	outcome.wall_seconds = child.wall_seconds;
-	outcome.usage = child.usage;
+		deadline = running.command.began + run->stop_after;
+	while (!running.command.has_ended && clock_seconds() < deadline)
+		run_sleep(&running, deadline);
+	is_overdue = !running.command.has_ended;
+	outcome = run_end(&running, is_overdue);
+	outcome.stopped = is_overdue;
 	return outcome;
+}
+
+struct outcome run_shell(char *command, double stop_after)
+{
+	static char shell[] = "/bin/sh", flag[] = "-c";
+	char *argv[] = { shell, flag, command, NULL };
+	struct run run = { .path = shell,
+			   .argv = argv,
+			   .environment = environ,
+			   .stop_after = stop_after };
+
+	return run_program(&run);
 }
 
 struct list run_error_lines(void)
 {
-	off_t start = lseek(errors_fd, 0, SEEK_END) - ERROR_BYTES_KEPT;
-	char text[ERROR_BYTES_KEPT + 1] = "";
-	struct list lines = { NULL, 0 };
-
-	if (pread(errors_fd, text, ERROR_BYTES_KEPT, start > 0 ? start : 0) < 0)
-		err(EXIT_FAILURE, "pread");
-	for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n"))
-		list_add(&lines, text_printable(line));
-	return lines;
+	return transcript_tail(transcript);
 }
 
 char *run_describe(const struct outcome *outcome)
@@ -137,11 +176,8 @@ char *run_describe(const struct outcome *outcome)
 void run_fail(const char *subject, const struct outcome *outcome,
 	      const char *remark)
 {
-	struct list lines = run_error_lines();
-
 	progress_clear();
 	warnx("%s %s%s", subject, run_describe(outcome), remark);
-	for (size_t i = 0; i < lines.count; i++)
-		fprintf(stderr, "  | %s\n", lines.items[i]);
+	transcript_quote(transcript);
 	exit(EXIT_FAILURE);
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Each round gives one ratio, which cancels any drift that is slower than a
- * round. The estimate is the trimmed mean of their logarithms, so a few
- * disturbed runs neither make a difference nor hide one. Its interval is
- * Student's, with the standard error taken from the winsorized sample (the
- * Tukey-McLaughlin method).
+ * A contender's typical figure is the geometric mean of its runs without the
+ * highest and the lowest fifth, so a few disturbed runs neither make a
+ * difference nor hide one. A ratio is one typical figure over another and
+ * nothing else, so the figures, the ratios and the ranking cannot disagree.
+ *
+ * The interval is Yuen's for paired trimmed means: Student's, with the standard
+ * error taken from the differences, round by round, of the winsorized
+ * logarithms. That cancels a drift which is slower than a round.
  */
 #include "statistics.h"
 
@@ -15,14 +18,15 @@
 #include "../common/alloc.h"
 #include "../common/median.h"
 
-/* Strict, because the closing sentence rests on three such tests. */
+/* Strict, because the answer rests on several tests and several looks. */
 #define CONFIDENCE 0.99
-/* One in this many ratios is set aside at each end. */
+/* One in this many runs is set aside at each end. */
 #define TRIM_DIVISOR 5
-/* With fewer pairs than this, trimming costs more certainty than it buys. */
-#define TRIM_PAIRS_MIN 6
-/* The size of the environment alone can shift every run by this much. */
-#define SMALLEST_DIFFERENCE 1.01
+/* With fewer pairs than this, too few are left after trimming for an interval.
+ */
+#define WINSORIZED_PAIRS_MIN 6
+/* Keeps a figure of zero, as from a coarse CPU clock, out of log(). */
+#define LEAST_FIGURE 1e-12
 #define INTEGRATION_STEPS 20000
 
 static double mean(const double *values, size_t count)
@@ -34,19 +38,63 @@ static double mean(const double *values, size_t count)
 	return sum / (double)count;
 }
 
-struct summary statistics_summary(const double *values, size_t count)
+static double logarithm(double value)
+{
+	return log(fmax(value, LEAST_FIGURE));
+}
+
+/* The mean of the logarithms that trimming keeps, and the extremes of those. */
+struct middle {
+	double mean, lowest, highest;
+	size_t count;
+};
+
+static struct middle find_middle(const double *values, size_t count)
+{
+	double *logs = xcalloc(count, sizeof(*logs));
+	size_t trim = count / TRIM_DIVISOR;
+	struct middle middle;
+
+	/* Even among three runs, one slow one must not move the figure. */
+	if (!trim && count >= PAIRS_MIN)
+		trim = 1;
+	for (size_t i = 0; i < count; i++)
+		logs[i] = logarithm(values[i]);
+	qsort(logs, count, sizeof(*logs), by_value);
+	middle = (struct middle){ mean(logs + trim, count - 2 * trim),
+				  logs[trim], logs[count - 1 - trim],
+				  count - 2 * trim };
+	free(logs);
+	return middle;
+}
+
+double statistics_median(const double *values, size_t count)
 {
 	double *work = xcalloc(count, sizeof(*work));
-	struct summary summary = { 0, 0 };
+	double median;
 
 	memcpy(work, values, count * sizeof(*work));
-	summary.median = sort_for_median(work, count);
-	for (size_t i = 0; i < count; i++)
-		work[i] = fabs(work[i] - summary.median);
-	if (summary.median)
-		summary.spread = sort_for_median(work, count) / summary.median;
+	median = sort_for_median(work, count);
 	free(work);
+	return median;
+}
+
+struct summary statistics_summary(const double *values, size_t count)
+{
+	struct summary summary = { exp(find_middle(values, count).mean), 0 };
+	double *distances = xcalloc(count, sizeof(*distances));
+
+	for (size_t i = 0; i < count; i++)
+		distances[i] = fabs(
+			fmax(values[i], LEAST_FIGURE) / summary.typical - 1);
+	summary.spread = sort_for_median(distances, count);
+	free(distances);
 	return summary;
+}
+
+int statistics_next_look(int rounds)
+{
+	return rounds + (rounds + 1) / 2;
 }
 
 /* With t = sqrt(n) tan(angle), Student's density is cos(angle)^(n - 1). */
@@ -65,46 +113,49 @@ double statistics_student_t(double confidence, size_t degrees_of_freedom)
 	return sqrt(n) * tan(angle + left / height);
 }
 
-/* Winsorizes @sorted: the @trim values at each end become the nearest kept. */
-static double trimmed_mean_margin(double *sorted, size_t count, size_t trim)
+/* Half the width of the interval, where @kept of the pairs carry weight. */
+static double student_margin(const double *differences, size_t count,
+			     size_t kept)
 {
-	size_t kept = count - 2 * trim;
-	double centre, squares = 0;
+	static size_t kept_before;
+	static double t;
+	double centre = mean(differences, count), squares = 0;
 
-	if (count < PAIRS_MIN)
-		return INFINITY;
-	for (size_t i = 0; i < trim; i++) {
-		sorted[i] = sorted[trim];
-		sorted[count - 1 - i] = sorted[count - 1 - trim];
-	}
-	centre = mean(sorted, count);
+	if (kept != kept_before)
+		t = statistics_student_t(CONFIDENCE, kept - 1);
+	kept_before = kept;
 	for (size_t i = 0; i < count; i++)
-		squares += pow(sorted[i] - centre, 2);
-	return statistics_student_t(CONFIDENCE, kept - 1) *
-	       sqrt(squares / (double)kept / (double)(kept - 1));
+		squares += pow(differences[i] - centre, 2);
+	return t * sqrt(squares / (double)kept / (double)(kept - 1));
+}
+
+static double winsorized(double value, const struct middle *middle)
+{
+	return fmin(fmax(logarithm(value), middle->lowest), middle->highest);
 }
 
 struct ratio statistics_ratio(const double *values, const double *baseline,
 			      size_t count)
 {
-	/* Keeps a figure of zero, as from a coarse CPU clock, out of log(). */
-	const double least = 1e-6;
-	double *logs = xcalloc(count, sizeof(*logs));
-	size_t trim = count < TRIM_PAIRS_MIN ? 0 : count / TRIM_DIVISOR;
-	double centre, margin;
-	struct ratio ratio;
+	struct middle ours = find_middle(values, count);
+	struct middle theirs = find_middle(baseline, count);
+	double *differences = xcalloc(count, sizeof(*differences));
+	double centre = ours.mean - theirs.mean, margin = INFINITY;
 
-	for (size_t i = 0; i < count; i++)
-		logs[i] =
-			log(fmax(values[i], least) / fmax(baseline[i], least));
-	qsort(logs, count, sizeof(*logs), by_value);
-	centre = mean(logs + trim, count - 2 * trim);
-	margin = trimmed_mean_margin(logs, count, trim);
-	free(logs);
-
-	ratio = (struct ratio){ exp(centre), exp(centre - margin),
-				exp(centre + margin), VERDICT_NOISE };
-	if (fabs(centre) > fmax(margin, log(SMALLEST_DIFFERENCE)))
-		ratio.verdict = centre < 0 ? VERDICT_BETTER : VERDICT_WORSE;
-	return ratio;
+	if (count >= WINSORIZED_PAIRS_MIN) {
+		for (size_t i = 0; i < count; i++)
+			differences[i] = winsorized(values[i], &ours) -
+					 winsorized(baseline[i], &theirs);
+		margin = student_margin(differences, count, ours.count);
+	} else if (count >= PAIRS_MIN) {
+		/* Wide enough to hold the plain paired interval. */
+		for (size_t i = 0; i < count; i++)
+			differences[i] =
+				logarithm(values[i]) - logarithm(baseline[i]);
+		margin = student_margin(differences, count, count) +
+			 fabs(mean(differences, count) - centre);
+	}
+	free(differences);
+	return (struct ratio){ exp(centre), exp(centre - margin),
+			       exp(centre + margin) };
 }

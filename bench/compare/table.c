@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The report for people. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +8,14 @@
 #include "../common/alloc.h"
 #include "comparison.h"
 #include "latency.h"
+#include "metric.h"
 #include "verdict.h"
 
 #define NAME_WIDTH 10
-#define VALUE_WIDTH 9
-#define REMARK_WIDTH 7
+#define TITLE_WIDTH 13
+#define VALUE_WIDTH 10
+#define SPREAD_WIDTH 8
+#define RATIO_COLUMNS "%7s  %-15s %s"
 #define LATENCY_WIDTH 10
 /* Threads, calls, three times, the worst call, two faults and sleeps. */
 #define THREAD_COLUMNS "%8s%8s%9s%9s%9s %-7s%6s%6s%7s\n"
@@ -25,63 +29,60 @@ static void print_name(const char *name)
 		printf("%-*s", NAME_WIDTH, name);
 }
 
-static void print_cell(enum metric metric, const char *value,
-		       const char *remark)
+static void print_finding(struct finding finding)
 {
-	bool is_last = metric == METRIC_COUNT - 1;
+	char *ratio = xasprintf("%.2fx", finding.percent.estimate / 100);
+	char *interval = xasprintf("%.2f to %.2f", finding.percent.low / 100,
+				   finding.percent.high / 100);
 
-	printf(" %*s %-*s%s", VALUE_WIDTH, value,
-	       is_last ? 0 : REMARK_WIDTH - 1, remark, is_last ? "\n" : "");
+	printf(RATIO_COLUMNS, ratio,
+	       isfinite(finding.percent.high) ? interval : "",
+	       verdict_words[finding.verdict]);
+	free(interval);
+	free(ratio);
 }
 
-static void print_figures(const struct comparison *comparison, int index)
+static void print_figure(const struct comparison *comparison, int index,
+			 enum metric metric)
 {
 	const struct contender *contender = &comparison->contenders[index];
+	struct summary summary = statistics_summary(contender->samples[metric],
+						    comparison->runs);
+	struct label spread = { "" };
 
-	print_name(contender->name);
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		struct summary summary = statistics_summary(
-			contender->samples[metric], comparison->runs);
-		struct label spread;
-
-		snprintf(spread.text, sizeof(spread.text), "+-%.*f%%",
+	printf("%-*s", TITLE_WIDTH, index ? "" : metric_styles[metric].title);
+	if (strlen(contender->name) > NAME_WIDTH)
+		printf("%s\n%*s", contender->name, TITLE_WIDTH + NAME_WIDTH,
+		       "");
+	else
+		print_name(contender->name);
+	if (comparison->runs > 1)
+		snprintf(spread.text, sizeof(spread.text), " +-%.*f%%",
 			 summary.spread < 0.0995, 100 * summary.spread);
-		print_cell(metric,
-			   metric_styles[metric].format(summary.median).text,
-			   comparison->runs > 1 ? spread.text : "");
-	}
-}
-
-static void print_ratios(const struct comparison *comparison, int index)
-{
-	print_name("  vs glibc");
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		struct ratio ratio = verdict_ratio(comparison, index,
-						   CONTENDER_GLIBC, metric);
-		struct label times;
-
-		snprintf(times.text, sizeof(times.text), "%.2fx",
-			 ratio.estimate);
-		print_cell(metric, times.text, verdict_words[ratio.verdict]);
-	}
+	printf("%*s%-*s", VALUE_WIDTH,
+	       metric_label(comparison, metric, summary.typical).text,
+	       index ? SPREAD_WIDTH : 0, spread.text);
+	if (index != CONTENDER_BASELINE)
+		print_finding(verdict_finding(comparison, index, metric));
+	putchar('\n');
 }
 
 static void print_times(const struct comparison *comparison)
 {
 	if (comparison->runs > 1)
-		printf("Median of %d interleaved runs each, +- their typical deviation\n",
+		printf("Typical figures of %d interleaved runs each, +- their usual deviation\n",
 		       comparison->runs);
-	putchar('\n');
-	print_name("");
+	printf("Ratios are to %s; within %d%% in speed or %d%% in memory is the same\n",
+	       comparison->contenders[CONTENDER_BASELINE].name,
+	       metric_styles[METRIC_CPU].tolerance_percent,
+	       metric_styles[METRIC_RSS].tolerance_percent);
+	printf("\n%*s%*s" RATIO_COLUMNS "\n",
+	       TITLE_WIDTH + NAME_WIDTH + VALUE_WIDTH, "typical", SPREAD_WIDTH,
+	       "", "ratio", "99% interval", "verdict");
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
-		printf(" %*s", VALUE_WIDTH + REMARK_WIDTH,
-		       metric_styles[metric].title);
-	putchar('\n');
-	for (int i = 0; i < comparison->count; i++) {
-		print_figures(comparison, i);
-		if (i != CONTENDER_GLIBC)
-			print_ratios(comparison, i);
-	}
+		if (metric_is_compared(comparison, metric))
+			for (int i = 0; i < comparison->count; i++)
+				print_figure(comparison, i, metric);
 }
 
 static void print_histogram(const char *name, const struct histogram *histogram)
@@ -111,7 +112,7 @@ static void print_latency(const struct comparison *comparison)
 		printf("%*g%%", LATENCY_WIDTH - 1, percentiles[i]);
 	printf("%*s\n", LATENCY_WIDTH, "max");
 	for (int call = 0; call < CALL_NOTHING; call++) {
-		if (!histogram_calls(&all[CONTENDER_GLIBC].latency[call]))
+		if (!histogram_calls(&all[CONTENDER_BASELINE].latency[call]))
 			continue;
 		printf("%s%s\n", call_names[call],
 		       call == CALL_ALIGNED ? " calls" : "()");
@@ -254,26 +255,42 @@ static void print_reserve(const struct comparison *comparison)
 	free(program);
 }
 
-/* Names the leader, and all those that it does not beat beyond the noise. */
+/* Names the leader, and all those that the runs do not show to be behind it. */
 static void print_leaders(const struct comparison *comparison,
 			  enum metric metric)
 {
-	const char *joint = ", within the noise of ";
-	int best = 0;
+	const char *joint = ", but not clearly ahead of ";
+	int leader = verdict_leader(comparison, metric);
 
-	for (int i = 1; i < comparison->count; i++)
-		if (verdict_ratio(comparison, i, best, metric).estimate < 1)
-			best = i;
-	printf("Lowest %s: %s", metric_styles[metric].title,
-	       comparison->contenders[best].name);
+	printf("%s %s: %s",
+	       metric_higher_is_better(comparison, metric) ? "Highest" :
+							     "Lowest",
+	       metric_styles[metric].title,
+	       comparison->contenders[leader].name);
 	for (int i = 0; i < comparison->count; i++)
-		if (i != best &&
-		    verdict_ratio(comparison, i, best, metric).verdict !=
-			    VERDICT_WORSE) {
+		if (i != leader &&
+		    !verdict_trails(comparison, i, leader, metric)) {
 			printf("%s%s", joint, comparison->contenders[i].name);
-			joint = " and ";
+			joint = " or ";
 		}
 	putchar('\n');
+}
+
+static void print_server(const struct comparison *comparison)
+{
+	const struct score *score = &comparison->first.score;
+	char *load = text_printable(comparison->options.server.load);
+	char *line = text_printable(score->line);
+
+	printf("Load: %s\n", load);
+	if (metric_is_measured(comparison, METRIC_SCORE))
+		printf("Metric (%s is better): in the warm-up, %s from \"%s\"\n",
+		       metric_higher_is_better(comparison, METRIC_SCORE) ?
+			       "higher" :
+			       "lower",
+		       score_label(score->dimension, score->value).text, line);
+	free(line);
+	free(load);
 }
 
 void table_print(const struct comparison *comparison)
@@ -282,6 +299,8 @@ void table_print(const struct comparison *comparison)
 	char *sentence = verdict_sentence(comparison);
 
 	printf("Command: %s\n", command);
+	if (comparison->options.server.load)
+		print_server(comparison);
 	print_times(comparison);
 	if (comparison->options.latency) {
 		print_latency(comparison);
@@ -295,7 +314,7 @@ void table_print(const struct comparison *comparison)
 		puts(comparison->notes.items[i]);
 	if (comparison->count > CONTENDER_TLSF + 1 &&
 	    comparison->runs >= PAIRS_MIN) {
-		print_leaders(comparison, verdict_time_metric(comparison));
+		print_leaders(comparison, metric_chief(comparison));
 		print_leaders(comparison, METRIC_RSS);
 	}
 	printf("\n%s\n", sentence);

@@ -3,30 +3,43 @@
 #ifndef COMPARE_VERDICT_H
 #define COMPARE_VERDICT_H
 
-#include "../common/text.h"
 #include "comparison.h"
 #include "statistics.h"
 
-struct metric_style {
-	const char *title;
-	const char *key;
-	struct label (*format)(double value);
+enum verdict {
+	VERDICT_INCONCLUSIVE,
+	VERDICT_SAME,
+	VERDICT_BETTER,
+	VERDICT_WORSE
 };
 
-extern const struct metric_style metric_styles[METRIC_COUNT];
 extern const char *const verdict_words[];
 
-/* Contender @index against contender @baseline. */
-struct ratio verdict_ratio(const struct comparison *comparison, int index,
-			   int baseline, enum metric metric);
+struct finding {
+	struct ratio exact;
+	/* In whole percent, the interval rounded outwards: 82, 79 and 86. */
+	struct ratio percent;
+	enum verdict verdict;
+};
 
-/* Wall time, unless --stop-after made that the same for all. */
-enum metric verdict_time_metric(const struct comparison *comparison);
+/* Contender @index against the baseline. */
+struct finding verdict_finding(const struct comparison *comparison, int index,
+			       enum metric metric);
 
-/* Against glibc: wall time decides, else CPU time, else peak RSS. */
+/* The weightiest metric that is not the same decides, even if it is open. */
 enum verdict verdict_overall(const struct comparison *comparison, int index);
 
-/* The closing sentence, on TLSF against glibc, from malloc(). */
+/* Whether the overall verdict on any contender is inconclusive. */
+bool verdict_is_open(const struct comparison *comparison);
+
+/* The contender with the best typical figure. */
+int verdict_leader(const struct comparison *comparison, enum metric metric);
+
+/* Whether the runs show that contender @index is worse than @leader. */
+bool verdict_trails(const struct comparison *comparison, int index, int leader,
+		    enum metric metric);
+
+/* The closing sentence, on TLSF against the baseline, from malloc(). */
 char *verdict_sentence(const struct comparison *comparison);
 
 #endif

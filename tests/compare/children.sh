@@ -10,15 +10,6 @@ export TMPDIR=$PWD/temporary
 # Leaves a daemon in a session of its own, and notes both process ids.
 daemon='setsid sleep 600 & echo $! $$ >>pids'
 
-# eventually COMMAND...: allows a loaded machine a minute.
-eventually() {
-	for _ in {1..3000}; do
-		"$@" && return
-		sleep 0.02
-	done
-	return 1
-}
-
 nothing_is_left() {
 	local child shell
 
@@ -53,7 +44,7 @@ leftovers_are_killed() {
 
 a_server_is_stopped() {
 	reports '.stopped and all(.contenders[].wall_seconds;
-			.median >= 0.25 and .verdict == "noise")' \
+			.median >= 0.25 and .verdict == "inconclusive")' \
 		--stop-after 500ms sh -c "$daemon; wait" && nothing_is_left
 }
 

@@ -42,6 +42,15 @@ check_if() {
 	fi
 }
 
+# eventually COMMAND...: allows a loaded machine a minute.
+eventually() {
+	for _ in {1..3000}; do
+		"$@" && return
+		sleep 0.02
+	done
+	return 1
+}
+
 # compile ARGUMENT...
 compile() {
 	# shellcheck disable=SC2086 # CC may hold options.

@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* tlsf-compare's arithmetic and wording, on made-up samples. */
+/* tlsf-compare's arithmetic, on made-up samples. */
 #include <math.h>
 #include <string.h>
 
 #include "../../bench/compare/latency.h"
-#include "../../bench/compare/verdict.h"
-#include "../random.h"
+#include "../../bench/compare/score.h"
+#include "../../bench/compare/statistics.h"
 #include "../tap.h"
-
-#define ROUNDS 10
-#define TRIALS 400
-
-static uint64_t generator = 1;
 
 static bool near(double value, double expected)
 {
@@ -30,91 +25,83 @@ static void test_student_t(void)
 static void test_summary(void)
 {
 	const double values[] = { 1000, 9, 11, 8, 12, 10 };
+	double typical = pow(9 * 10 * 11 * 12, 0.25);
 
-	require(near(statistics_summary(values, 6).median, 10.5));
-	require(near(statistics_summary(values, 6).spread, 1.5 / 10.5));
-	require(statistics_summary(values, 1).median == 1000);
+	require(near(statistics_summary(values, 6).typical, typical));
+	require(near(statistics_summary(values, 6).spread, 1.5 / typical));
+	require(near(statistics_summary(values, 3).typical, 11));
+	require(near(statistics_summary(values, 1).typical, 1000));
+	require(statistics_median(values, 6) == 10.5);
 }
 
-/* A few percent of jitter, and one run in twenty badly disturbed. */
-static double noise(void)
+/*
+ * The winsorized logarithms differ by 1 1 2 2 3 3, whose squared deviations add
+ * up to 4. Four pairs are kept, and Student's t for 3 degrees is 5.841.
+ */
+static void test_interval(void)
 {
-	double jitter = (double)(random_below(&generator, 1000) +
-				 random_below(&generator, 1000)) /
-			30000;
+	const double baseline[] = { 1, 1, 1, 1, 1, 1 };
+	const double values[] = { exp(-9), exp(1), exp(2),
+				  exp(2),  exp(3), exp(9) };
+	struct ratio ratio = statistics_ratio(values, baseline, 6);
 
-	return (1 + jitter) * (random_below(&generator, 20) ? 1 : 2);
+	require(near(log(ratio.estimate), 2));
+	require(near(log(ratio.high), 2 + 5.841 * sqrt(4.0 / (4 * 3))));
+	require(near(ratio.low * ratio.high, exp(4)));
 }
 
-static int count_verdicts(double true_ratio, enum verdict verdict)
+/* Returns the figure, or 0 if it is refused. */
+static double score_of(const char *regex, const char *output)
 {
-	double values[ROUNDS], baseline[ROUNDS];
-	int count = 0;
+	FILE *file = fmemopen((char *)output, strlen(output), "r");
+	struct score_pattern pattern;
+	struct score score;
+	const char *problem;
 
-	for (int trial = 0; trial < TRIALS; trial++) {
-		for (int i = 0; i < ROUNDS; i++) {
-			double drift = 1 + i / 5.0;
-
-			values[i] = true_ratio * drift * noise();
-			baseline[i] = drift * noise();
-		}
-		count += statistics_ratio(values, baseline, ROUNDS).verdict ==
-			 verdict;
-	}
-	return count;
+	require(file && !score_compile(&pattern, regex));
+	problem = score_read(&score, &pattern, file);
+	regfree(&pattern.regex);
+	fclose(file);
+	return problem ? 0 : score.value;
 }
 
-static void test_error_rates(void)
+static void test_patterns(void)
 {
-	require(count_verdicts(1, VERDICT_NOISE) >= TRIALS * 97 / 100);
-	require(count_verdicts(0.9, VERDICT_BETTER) >= TRIALS * 90 / 100);
-	require(count_verdicts(1.1, VERDICT_WORSE) >= TRIALS * 90 / 100);
+	const char *wrk = "  99%  990.00us\nRequests/sec:  51234.56\n";
+	const char *redis =
+		"SET: rps=7.0\r \rSET: 689.19 requests per second, p50=0.9 msec";
+
+	require(near(score_of("Requests/sec: +([0-9.]+)", wrk), 51234.56));
+	require(near(score_of("Requests/sec:\\s+([\\d.]+)", wrk), 51234.56));
+	require(near(score_of("sec:[\\s]*(\\d+)", wrk), 51234.56));
+	require(near(score_of("Requests.*?([[:digit:].]+)", wrk), 51234.56));
+	require(near(score_of("Requests/sec", wrk), 51234.56));
+	require(near(score_of("99%", wrk), 990e-6));
+	require(near(score_of("99% +[0-9.]+", wrk), 990e-6));
+	require(near(score_of("[0-9.]+ requests per", redis), 689.19));
+	require(near(score_of("^SET: [a-z=]*([0-9.]+)", redis), 689.19));
+	require(near(score_of("p50", redis), 0.9e-3));
+	require(!score_of("requests per second", redis));
+	require(!score_of("(SET|GET): [0-9.]+", redis));
+	require(!score_of("SET: (.*)", redis));
+	require(!score_of("GET", redis));
 }
 
-/* The sentence when TLSF's figures are glibc's times these factors. */
-static bool says(int runs, double wall, double cpu, double rss,
-		 const char *words)
+static void test_scores(void)
 {
-	const double factors[METRIC_COUNT] = { wall, cpu, rss, 3 };
-	double glibc[ROUNDS], tlsf[METRIC_COUNT][ROUNDS];
-	struct contender contenders[2] = { 0 };
-	struct comparison comparison = { .contenders = contenders,
-					 .count = 2,
-					 .runs = runs };
-	char *sentence;
-	bool found;
-
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		for (int i = 0; i < runs; i++) {
-			glibc[i] = 100 + i;
-			tlsf[metric][i] = glibc[i] * factors[metric];
-		}
-		contenders[CONTENDER_GLIBC].samples[metric] = glibc;
-		contenders[CONTENDER_TLSF].samples[metric] = tlsf[metric];
-	}
-	sentence = verdict_sentence(&comparison);
-	printf("# %s\n", sentence);
-	found = strstr(sentence, words);
-	free(sentence);
-	return found;
-}
-
-static void test_sentences(void)
-{
-	require(says(
-		5, 0.8, 0.75, 1,
-		"better than glibc here: 20% less wall time, 25% less CPU time."));
-	require(says(
-		5, 0.8, 1, 1.5,
-		"better than glibc here: 20% less wall time, but 50% more peak RSS."));
-	require(says(
-		5, 1.1, 1, 0.5,
-		"worse than glibc here: 10% more wall time, but 50% less peak RSS."));
-	require(says(
-		5, 1, 1, 2,
-		"worse than glibc here: 100% more peak RSS, with no measurable difference in time."));
-	require(says(5, 1.005, 1, 1, "no measurable difference"));
-	require(says(2, 0.5, 0.5, 0.5, "too few runs"));
+	require(near(score_of("x", "x 1,234,567.5"), 1234567.5));
+	require(near(score_of("([0-9]+) ops", "12,345 ops"), 12345));
+	require(near(score_of("x", "\"x\": 1.5e+03,"), 1500));
+	require(near(score_of("x", "x=.5"), 0.5));
+	require(near(score_of("x", "x 12.5k"), 12500));
+	require(near(score_of("x", "x 2MB/s"), 2 << 20));
+	require(near(score_of("x", "x 7 sessions"), 7));
+	require(near(score_of("x", "x 1\nx 2\ny 3\n"), 2));
+	require(!score_of("x ([0-9,]+)", "x 12,5"));
+	require(!score_of("x .*([0-9])", "x -5"));
+	require(!score_of("x", "x 0.00"));
+	require(!score_of("x", "x 1e999"));
+	require(!score_of("x", "x nan"));
 }
 
 static void test_buckets(void)
@@ -146,16 +133,17 @@ static void test_labels(void)
 	require(!strcmp(text_seconds(0.0009996).text, "1.00 ms"));
 	require(!strcmp(text_seconds(1234).text, "1234 s"));
 	require(!strcmp(text_bytes(12.5 * 1024 * 1024).text, "12.5 MiB"));
+	require(!strcmp(score_label(DIMENSION_NONE, 0.52).text, "0.520"));
 	require(!strcmp(text_count(1234567).text, "1.23 M"));
 }
 
 int main(void)
 {
 	tap_run("Student's t matches the tables", test_student_t);
-	tap_run("median and spread ignore an outlier", test_summary);
-	tap_run("noise is seldom a difference, and 10% seldom noise",
-		test_error_rates);
-	tap_run("the closing sentence", test_sentences);
+	tap_run("the typical figure ignores an outlier", test_summary);
+	tap_run("an interval matches one worked out on paper", test_interval);
+	tap_run("--metric takes patterns as people type them", test_patterns);
+	tap_run("--metric reads a figure whole, with its unit", test_scores);
 	tap_run("buckets tile the times", test_buckets);
 	tap_run("percentiles", test_percentiles);
 	tap_run("figures get three digits and a unit", test_labels);

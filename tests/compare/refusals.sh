@@ -8,7 +8,6 @@
 compile -fno-pie -c -o subject.o "$sources/subject.c"
 compile -no-pie -o non-pie subject.o
 compile -no-pie -o own subject.o "$sources/forwarding-malloc.c"
-compile -no-pie -o linked subject.o -Wl,--no-as-needed "$PWD/forward.so"
 compile -static -o static subject.o
 printf '#!%s touch\n' "$PWD/static" >script
 printf '#!/no/such/shell\n' >orphan
@@ -43,6 +42,15 @@ unrecognized option|--fast true
 --runs takes a whole number from 1 to|--runs 0 true
 not '3x'|--runs 3x true
 --stop-after takes a time|--stop-after soon true
+--budget takes a time|--budget -1 true
+--settle takes a time|--load true --settle '' true
+--ready needs --load|--ready true true
+--metric needs --load|--metric x true
+--lower-is-better needs --metric|--load true --lower-is-better true
+--stop-after does not go with --load|--load true --stop-after 1 true
+--load was given twice|--load true --load true true
+--load takes a shell command|--load ' ' true
+--metric takes an extended regular expression, not '('|--load true --metric '(' true
 no-such-program: command not found|no-such-program
 put sh -c before|'ls -l'
 put env before|A=1 true
@@ -61,9 +69,8 @@ ends in .svg|--plot picture.png true
 cannot write gone/a.svg|--plot gone/a.svg true
 own has its own malloc|./own touch
 /own has its own malloc|sh -c './own touch; true'
-linked takes its malloc from .*forward.so|./linked touch
 subject was started with LD_PRELOAD removed|env -i "$subject" touch
-on glibc, false exited with status 1|false
+on the baseline, false exited with status 1|false
 last words|sh -c 'echo last words >&2; exit 1'
 killed by signal 9|sh -c 'kill -9 $$'
 on tlsf, .* status 3, but .* status 0|sh -c 'case $LD_PRELOAD in *libtlsf-preload*) exit 3; esac'
@@ -81,7 +88,20 @@ check "--partial names what it left out" \
 check "--partial still needs one program on TLSF" \
 	refuses 'no program of this command' --partial ./own touch
 
+loader=$(ldd non-pie | awk '$1 ~ /^\/.*\/ld/ { print $1 }')
+check "a program that is run through ld.so is compared, and named" \
+	reports 'all(.contenders[]; .programs == ["non-pie"] and .missed == [])' \
+	"$loader" --library-path . ./non-pie touch
+check "so is one that a script runs that way" \
+	reports '.contenders[1].programs == ["sh", "non-pie"]' \
+	sh -c '"$0" ./non-pie touch' "$loader"
+check "ld.so does not hide a program's own malloc" \
+	refuses '/own has its own malloc' "$loader" ./own touch
+
 if [ -x static ]; then
+	check "nor a static program" \
+		refuses 'ran a program that never loaded the preload' \
+		sh -c '"$0" ./static touch; true' "$loader"
 	check "static" refuses 'static is statically linked' ./static touch
 	check "static interpreter" refuses 'run by .*static, which is stat' ./script
 	for function in execl execle execlp execv execve execvp execvpe \
@@ -90,6 +110,13 @@ if [ -x static ]; then
 	done
 else
 	skip "static programs" "no static C library"
+fi
+
+if compile -fPIE -static-pie -o static-pie "$sources/subject.c"; then
+	check "a static PIE is not taken for ld.so" \
+		refuses 'static-pie is statically linked' ./static-pie touch
+else
+	skip "a static PIE is not taken for ld.so" "cannot link one"
 fi
 
 if setpriv --reuid=65534 true 2>/dev/null && [ "$EUID" = 0 ]; then

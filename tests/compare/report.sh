@@ -10,16 +10,20 @@ table_is_complete() {
 		sh -c 'echo LOUD | tr A-Z a-z; echo LOUD | tr A-Z a-z >&2' \
 		>table 2>errors || return
 	cat table errors
-	grep -q 'wall time .* CPU time .* peak RSS .* page faults' table &&
-		[ "$(grep -cE '^(glibc|tlsf|forward.so) .*MiB \+-' table)" = 3 ] &&
-		[ "$(grep -cE '^  vs glibc( +[0-9.]+x [a-z]+){4}$' table)" = 2 ] &&
+	[ "$(grep -oE '^[a-zA-Z ]+ glibc .* \+-' table | cut -c-11 | xargs)" = \
+		'wall time CPU time peak RSS page faults' ] &&
+		[ "$(grep -cE '^ +(tlsf|forward.so) .*x +[0-9.]+ to [0-9.]+ +[a-z]+$' \
+			table)" = 8 ] &&
 		grep -qE '^Verified to run on each allocator: .*, tr$' table &&
-		tail -n 1 table | grep -E 'better|worse|no measurable difference' &&
+		tail -n 1 table | grep -E '^(TLSF|The comparison) is .* glibc' &&
 		! grep loud table && [ ! -s errors ]
 }
 
 json_has_a_line_per_contender() {
-	reports '.runs == 3 and [.contenders[].name] == ["glibc", "tlsf"] and
+	reports '.contenders[0].wall_seconds.typical as $glibc |
+		(.contenders[1].wall_seconds | .typical / $glibc / .ratio - 1 |
+			fabs < 1e-5) and
+		.runs == 3 and [.contenders[].name] == ["glibc", "tlsf"] and
 		.contenders[0].library == null and
 		(.contenders[1].library | endswith("/libtlsf-preload.so")) and
 		all(.contenders[]; .programs == ["subject"] and
@@ -117,6 +121,8 @@ progress_only_on_a_terminal() {
 }
 
 works_from_a_moved_prefix() {
+	local installed
+
 	$MAKE -C "$top_builddir" DESTDIR="$PWD/staged" install-binPROGRAMS \
 		install-libLTLIBRARIES install-pkglibLTLIBRARIES &&
 		mv staged 'a b:$LIB' || return
@@ -124,8 +130,14 @@ works_from_a_moved_prefix() {
 	reports '.contenders[1] | (.library | contains("/a b:$LIB/")) and
 		.latency_ns.malloc.calls >= 5' --latency "$subject" calls 5 &&
 		find . -name libtlsf-preload.so -delete || return
-	# A copy that is really installed is a rightful last resort.
-	refuses 'cannot find libtlsf-preload.so' true || grep -q Verified table
+	# A copy that is really installed is the one rightful last resort.
+	installed=$(sed -n "s|^libdir='\(.*\)'|\1/libtlsf-preload.so|p" \
+		"$top_builddir/preload/libtlsf-preload.la")
+	if [ -e "$installed" ]; then
+		reports ".contenders[1].library == \"$(realpath "$installed")\"" true
+	else
+		refuses "cannot find libtlsf-preload.so in ${installed%/*} " true
+	fi
 }
 
 check "the table is complete and the command is silent" table_is_complete

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# `make check-servers`: servers and runtimes under the preload. Each server is
-# the test's own, on a socket in the scratch folder or a loopback port.
+# `make check-servers`: servers and runtimes under the preload and under
+# tlsf-compare. Each server is the test's own, on a socket in the scratch folder
+# or a loopback port.
 
 # shellcheck source=interposed.sh
 . "${top_srcdir:?}/tests/programs/interposed.sh"
@@ -129,6 +130,79 @@ sshd_with_defaults() {
 	return 1
 }
 
+# free_port: one below the kernel's own range that no socket is using.
+free_port() {
+	local port=$((20000 + BASHPID % 10000))
+
+	while grep -qs ":$(printf %04X $port) " /proc/net/tcp{,6}; do
+		port=$((port + 1))
+	done
+	echo $port
+}
+
+# compares FILTER ARGUMENT...: tlsf-compare's report satisfies the jq filter.
+compares() {
+	local report
+
+	report=$(timeout 80 "$top_builddir/bench/tlsf-compare" --json --runs 1 \
+		"${@:2}" </dev/null) && echo "$report" && jq -e "$1" <<<"$report"
+}
+
+# Only the server holds the 30 MB of values, and only until they are flushed.
+redis_compared() {
+	local port baseline=glibc
+
+	port=$(free_port)
+	! ldd "$(command -v redis-server)" | grep jemalloc || baseline=jemalloc
+	compares ".contenders[0].name == \"$baseline\""' and
+		.reserve_for == "redis-server" and .higher_is_better and
+		all(.contenders[]; .programs == ["redis-server"] and
+		    .metric.typical > 1 and .peak_rss_bytes.typical > 30e6 and
+		    .kept_rss_bytes.typical > 1e6) and
+		(.contenders[0] | .name == "glibc" or
+		    .kept_rss_bytes.typical < 0.8 * .peak_rss_bytes.typical)' \
+		--ready "redis-cli -e -p $port ping" \
+		--load "redis-benchmark -p $port -q -t set -P 16 -n 40000 \
+			-r 10000000 -d 800 && redis-cli -p $port flushall &&
+			redis-cli -p $port memory purge" \
+		--metric '([0-9.]+) requests per second' -- \
+		redis-server --bind 127.0.0.1 --port "$port" --save '' &&
+		! redis-cli -p "$port" ping
+}
+
+# As it is by default: a daemon, with workers.
+nginx_compared() {
+	local port url
+
+	port=$(free_port)
+	url=http://127.0.0.1:$port/
+	cat >nginx.conf <<-END
+		pid nginx.pid;
+		worker_processes 2;
+		events {}
+		http {
+			access_log off;
+			$(printf '%s_temp_path temp; ' client_body proxy fastcgi uwsgi scgi)
+			server { listen 127.0.0.1:$port; return 200 hello; }
+		}
+	END
+	# nginx removes its pid file only if it is stopped in order.
+	compares '.contenders[0].name == "glibc" and .reserve_for == "nginx" and
+		all(.contenders[]; .programs == ["nginx"] and .metric.typical > 0 and
+		    .kept_rss_bytes.typical > 1e6)' \
+		--ready "curl -sf --noproxy '*' $url" --load "wrk -t1 -c4 -d1 $url" \
+		--metric Requests/sec --settle 0 -- \
+		nginx -p "$scratch" -c nginx.conf -e stderr &&
+		[ ! -e nginx.pid ] && ! curl -s --noproxy '*' "$url"
+}
+
+# Its first run ignores SIGTERM. That takes ten idle seconds, beside the others.
+compares '.notes | any(contains("outlasted SIGTERM"))' --settle 0 \
+	--prepare 'rm -f listening' --ready 'test -e listening' --load true -- \
+	sh -c 'mkdir deaf && trap "" TERM; touch listening; exec sleep 600' \
+	>deaf.log 2>&1 &
+deaf=$!
+
 check_with redis-server "Redis under redis-benchmark" redis_on_tlsf
 check_with node "Node.js with workers and a child process" \
 	same_output node $((16 * mib)) timeout 60 node "$here/workers.js"
@@ -138,4 +212,8 @@ check_with javac "a JVM with threads and native buffers" \
 check_with sshd "an sshd login is served by the preload" \
 	same_output sshd 100000 sshd_session cksum
 check_with sshd "an sshd login passes its seccomp sandbox" sshd_with_defaults
+check_with redis-server "tlsf-compare on Redis" redis_compared
+check_with nginx "tlsf-compare on nginx" nginx_compared
+wait $deaf || cat deaf.log
+check "tlsf-compare kills a server that ignores SIGTERM" grep -x true deaf.log
 tap_done

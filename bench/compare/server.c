@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Takes a server through one run:
+ *
+ *   server   |------------------------------------------| SIGTERM |
+ *   helpers    ready? ready? ready!  |--- load ---| settle
+ *                                     wall time          ^ kept RSS
+ */
+#include "server.h"
+
+#include <err.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "../common/alloc.h"
+#include "../common/clock.h"
+#include "helper.h"
+#include "progress.h"
+#include "transcript.h"
+
+/* A --ready command may itself wait for the server, and so never fail. */
+#define ABSENCE_SECONDS 2
+#define FIRST_PAUSE_SECONDS 0.01
+#define LONGEST_PAUSE_SECONDS 0.25
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+struct session {
+	const struct server_plan *plan;
+	const char *allocator;
+	struct running running;
+};
+
+static FILE *helper_output;
+
+static bool exited_with(int status, int code)
+{
+	return WIFEXITED(status) && WEXITSTATUS(status) == code;
+}
+
+/* Otherwise the load would go to a server that is not ours, and may harm it. */
+static void require_absence(char *ready)
+{
+	struct outcome outcome = run_shell(ready, ABSENCE_SECONDS);
+
+	if (outcome.stopped)
+		return;
+	if (!outcome.status)
+		fail("the --ready command succeeds before the server is started: another server answers there, an old file needs removing with --prepare, or the command tests nothing");
+	if (exited_with(outcome.status, EXIT_CANNOT_RUN) ||
+	    exited_with(outcome.status, EXIT_NOT_FOUND))
+		run_fail("the --ready command", &outcome, "");
+}
+
+/* A daemon's first process exits with 0, and leaves the others to us. */
+static bool is_alive(const struct running *running)
+{
+	if (!running->command.has_ended)
+		return true;
+	return !running->command.status && run_census(running).processes;
+}
+
+/* Sleeps once. @moment is for the message, should the server end. */
+static void watch(struct session *session, double deadline, const char *moment)
+{
+	struct running *running = &session->running;
+	struct outcome outcome;
+
+	run_sleep(running, deadline);
+	if (is_alive(running))
+		return;
+	outcome = run_end(running, true);
+	run_fail(xasprintf("on %s, %s", session->allocator,
+			   running->run->argv[0]),
+		 &outcome,
+		 xasprintf("%s %s",
+			   outcome.status ? "" : " and had no process left",
+			   moment));
+}
+
+static void pause_for(struct session *session, double seconds,
+		      const char *moment)
+{
+	double deadline = clock_seconds() + seconds;
+
+	do
+		watch(session, deadline, moment);
+	while (clock_seconds() < deadline);
+}
+
+/* Returns whether the helper ended with success before @deadline. */
+static bool run_helper(struct session *session, char *command, double deadline,
+		       const char *moment)
+{
+	struct child *helper = &session->running.helper;
+
+	helper_output = transcript_renew(helper_output);
+	helper_start(helper, command, fileno(helper_output));
+	while (!helper->has_ended && clock_seconds() < deadline)
+		watch(session, deadline, moment);
+	return helper->has_ended && !helper->status;
+}
+
+/* Shows what the server wrote too, as the cause is often there. */
+static _Noreturn void fail_helper(struct session *session, const char *problem)
+{
+	struct outcome outcome = run_end(&session->running, true);
+
+	progress_clear();
+	warnx("on %s, %s", session->allocator, problem);
+	transcript_quote(helper_output);
+	warnx("%s was told to stop, and %s", session->running.run->argv[0],
+	      run_describe(&outcome));
+	transcript_quote(outcome.transcript);
+	exit(EXIT_FAILURE);
+}
+
+static void await_readiness(struct session *session)
+{
+	static const char moment[] = "before --ready succeeded";
+	const struct server_plan *plan = session->plan;
+	double deadline = clock_seconds() + plan->ready_timeout;
+	double pause = FIRST_PAUSE_SECONDS;
+
+	while (!run_helper(session, plan->ready, deadline, moment)) {
+		if (clock_seconds() + pause >= deadline)
+			fail_helper(
+				session,
+				xasprintf(
+					"the --ready command did not succeed within %g s (--ready-timeout)",
+					plan->ready_timeout));
+		pause_for(session, pause, moment);
+		pause = fmin(2 * pause, LONGEST_PAUSE_SECONDS);
+	}
+}
+
+static struct score apply_load(struct session *session)
+{
+	const struct server_plan *plan = session->plan;
+	struct score score = { 0 };
+	const char *problem;
+
+	if (!run_helper(session, plan->load, INFINITY, "during the load"))
+		fail_helper(
+			session,
+			xasprintf("the --load command exited with status %d",
+				  WEXITSTATUS(session->running.helper.status)));
+	if (session->running.run->shows_output)
+		transcript_show(helper_output);
+	if (!plan->score.text)
+		return score;
+	rewind(helper_output);
+	problem = score_read(&score, &plan->score, helper_output);
+	if (problem)
+		fail_helper(session,
+			    xasprintf("--metric %s; the load wrote:", problem));
+	return score;
+}
+
+bool server_ended_as_told(const struct outcome *outcome)
+{
+	int status = outcome->status;
+
+	if (WIFSIGNALED(status))
+		return WTERMSIG(status) == SIGTERM ||
+		       (WTERMSIG(status) == SIGKILL && outcome->was_killed);
+	return !status || exited_with(status, 128 + SIGTERM);
+}
+
+struct outcome server_run(const struct server_plan *plan, struct run run,
+			  const char *allocator)
+{
+	struct session session = { .plan = plan, .allocator = allocator };
+	struct outcome outcome;
+	struct score score;
+	double kept_bytes;
+
+	if (plan->ready)
+		require_absence(plan->ready);
+	run.is_server = true;
+	run_begin(&session.running, &run);
+	if (plan->ready)
+		await_readiness(&session);
+	score = apply_load(&session);
+	pause_for(&session, plan->settle_seconds, "before it was told to stop");
+	kept_bytes = run_census(&session.running).largest_bytes;
+
+	outcome = run_end(&session.running, true);
+	outcome.wall_seconds = session.running.helper.wall_seconds;
+	outcome.score = score;
+	outcome.kept_bytes = kept_bytes;
+	/* The kernel's high-water mark lags behind its count by a few pages. */
+	outcome.usage.peak_bytes = fmax(outcome.usage.peak_bytes, kept_bytes);
+	return outcome;
+}
