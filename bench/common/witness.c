@@ -70,6 +70,13 @@ static const char *malloc_provider(void)
 	return info.dli_fname;
 }
 
+/* Whether @path leads to the same file in the process that reads our log. */
+static bool is_universal(const char *path)
+{
+	return path[0] == '/' && strncmp(path, "/proc/", strlen("/proc/")) &&
+	       strncmp(path, "/dev/fd/", strlen("/dev/fd/"));
+}
+
 /*
  * AT_EXECFN is the path that was given to exec. When ld.so is run as a command,
  * the kernel loads no interpreter and knows only of ld.so, which then puts the
@@ -84,9 +91,8 @@ static void find_program(char program[PATH_MAX])
 		snprintf(program, PATH_MAX, "%s", program_invocation_name);
 	/* Users know a link's name: Debian's redis-server is redis-check-rdb.
 	 */
-	else if (given[0] == '/' &&
-		 strncmp(given, "/proc/", strlen("/proc/")) &&
-		 realpath(given, target) && !strcmp(target, program))
+	else if (is_universal(given) && realpath(given, target) &&
+		 !strcmp(target, program))
 		snprintf(program, PATH_MAX, "%s", given);
 }
 
