@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* The monotonic clock. */
 #ifndef COMMON_CLOCK_H
 #define COMMON_CLOCK_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Builds the environment of a run without changing our own. */
 #include "environment.h"
 
 #include <stdlib.h>

@@ -17,6 +17,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "clock.h"
@@ -102,6 +103,15 @@ static bool is_running_as(const struct child *child, pid_t pid)
 	return child && !child->has_ended && child->pid == pid;
 }
 
+/* Whether it died of a signal that is not a usual way to dismiss a process. */
+static bool is_crash(int status)
+{
+	int number = WTERMSIG(status);
+
+	return WIFSIGNALED(status) && number != SIGTERM && number != SIGKILL &&
+	       number != SIGINT && number != SIGHUP && number != SIGPIPE;
+}
+
 bool launch_reap(struct child *command, struct child *helper)
 {
 	struct usage used;
@@ -117,6 +127,8 @@ bool launch_reap(struct child *command, struct child *helper)
 			child->has_ended = true;
 			child->status = status;
 			child->wall_seconds = clock_seconds() - child->began;
+		} else if (is_crash(status)) {
+			child->orphan_crash = status;
 		}
 	}
 	return !pid;

@@ -24,7 +24,8 @@ struct child {
 	bool has_ended;
 	bool was_killed;     /* launch_stop() needed SIGKILL */
 	int status;	     /* as from wait(), once it has ended */
-	double wall_seconds; /* likewise */
+	int orphan_crash;    /* the status of an orphan that crashed, or 0 */
+	double wall_seconds; /* once it has ended */
 	struct usage usage;  /* its own and that of the orphans reaped so far */
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* A growing list of strings. */
 #include "list.h"
 
 #include <stdlib.h>

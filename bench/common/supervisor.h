@@ -25,8 +25,7 @@ void supervisor_start(void);
  */
 void supervisor_start_worker(void);
 
-/* Sleeps until a child may have ended, or for @seconds, which may be infinite.
- */
+/* Sleeps until a child may have ended, at most @seconds (or INFINITY). */
 struct interrupt supervisor_wait(double seconds);
 
 /* Cleans up, then dies of the signal that supervisor_wait() returned. */

@@ -109,8 +109,7 @@ static void add_missed(struct hearing *hearing, const char *program,
 	free(cause);
 }
 
-/* With no preload, any library will do, but not a malloc of the program's own.
- */
+/* With no preload any library will do, but not the program's own malloc. */
 static bool is_expected(const struct hearing *hearing, const char *program,
 			const char *provider)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Formats figures, and makes users' text safe to print. */
 #include "text.h"
 
 #include <ctype.h>

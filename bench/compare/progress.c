@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Shows how far the runs have come. */
 #include "progress.h"
 
 #include <err.h>

@@ -120,6 +120,9 @@ struct outcome run_end(struct running *running, bool gently)
 		give_up(interrupt);
 	outcome.left_processes = descendants_kill(&command->usage);
 	outcome.status = command->status;
+	/* A daemon is an orphan, and so is a server whose shell was stopped. */
+	if (running->run->is_server && command->orphan_crash)
+		outcome.status = command->orphan_crash;
 	outcome.was_killed = command->was_killed;
 	outcome.wall_seconds = command->wall_seconds;
 	outcome.usage = command->usage;

@@ -74,8 +74,7 @@ struct census run_census(const struct running *running);
 /* Kills whatever is left; if @gently, only after SIGTERM and some grace. */
 struct outcome run_end(struct running *running, bool gently);
 
-/* The last lines that the latest run wrote to standard error, made printable.
- */
+/* The last lines of the latest run's standard error, made printable. */
 struct list run_error_lines(void);
 
 /* Words such as "exited with status 3", from malloc(). */

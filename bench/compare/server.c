@@ -27,7 +27,7 @@
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 
-struct session {
+struct serving {
 	const struct server_plan *plan;
 	const char *allocator;
 	struct running running;
@@ -63,16 +63,16 @@ static bool is_alive(const struct running *running)
 }
 
 /* Sleeps once. @moment is for the message, should the server end. */
-static void watch(struct session *session, double deadline, const char *moment)
+static void watch(struct serving *serving, double deadline, const char *moment)
 {
-	struct running *running = &session->running;
+	struct running *running = &serving->running;
 	struct outcome outcome;
 
 	run_sleep(running, deadline);
 	if (is_alive(running))
 		return;
 	outcome = run_end(running, true);
-	run_fail(xasprintf("on %s, %s", session->allocator,
+	run_fail(xasprintf("on %s, %s", serving->allocator,
 			   running->run->argv[0]),
 		 &outcome,
 		 xasprintf("%s %s",
@@ -80,81 +80,81 @@ static void watch(struct session *session, double deadline, const char *moment)
 			   moment));
 }
 
-static void pause_for(struct session *session, double seconds,
+static void pause_for(struct serving *serving, double seconds,
 		      const char *moment)
 {
 	double deadline = clock_seconds() + seconds;
 
 	do
-		watch(session, deadline, moment);
+		watch(serving, deadline, moment);
 	while (clock_seconds() < deadline);
 }
 
 /* Returns whether the helper ended with success before @deadline. */
-static bool run_helper(struct session *session, char *command, double deadline,
+static bool run_helper(struct serving *serving, char *command, double deadline,
 		       const char *moment)
 {
-	struct child *helper = &session->running.helper;
+	struct child *helper = &serving->running.helper;
 
 	helper_output = transcript_renew(helper_output);
 	helper_start(helper, command, fileno(helper_output));
 	while (!helper->has_ended && clock_seconds() < deadline)
-		watch(session, deadline, moment);
+		watch(serving, deadline, moment);
 	return helper->has_ended && !helper->status;
 }
 
 /* Shows what the server wrote too, as the cause is often there. */
-static _Noreturn void fail_helper(struct session *session, const char *problem)
+static _Noreturn void fail_helper(struct serving *serving, const char *problem)
 {
-	struct outcome outcome = run_end(&session->running, true);
+	struct outcome outcome = run_end(&serving->running, true);
 
 	progress_clear();
-	warnx("on %s, %s", session->allocator, problem);
+	warnx("on %s, %s", serving->allocator, problem);
 	transcript_quote(helper_output);
-	warnx("%s was told to stop, and %s", session->running.run->argv[0],
+	warnx("%s was told to stop, and %s", serving->running.run->argv[0],
 	      run_describe(&outcome));
 	transcript_quote(outcome.transcript);
 	exit(EXIT_FAILURE);
 }
 
-static void await_readiness(struct session *session)
+static void await_readiness(struct serving *serving)
 {
 	static const char moment[] = "before --ready succeeded";
-	const struct server_plan *plan = session->plan;
+	const struct server_plan *plan = serving->plan;
 	double deadline = clock_seconds() + plan->ready_timeout;
 	double pause = FIRST_PAUSE_SECONDS;
 
-	while (!run_helper(session, plan->ready, deadline, moment)) {
+	while (!run_helper(serving, plan->ready, deadline, moment)) {
 		if (clock_seconds() + pause >= deadline)
 			fail_helper(
-				session,
+				serving,
 				xasprintf(
 					"the --ready command did not succeed within %g s (--ready-timeout)",
 					plan->ready_timeout));
-		pause_for(session, pause, moment);
+		pause_for(serving, pause, moment);
 		pause = fmin(2 * pause, LONGEST_PAUSE_SECONDS);
 	}
 }
 
-static struct score apply_load(struct session *session)
+static struct score apply_load(struct serving *serving)
 {
-	const struct server_plan *plan = session->plan;
+	const struct server_plan *plan = serving->plan;
 	struct score score = { 0 };
 	const char *problem;
 
-	if (!run_helper(session, plan->load, INFINITY, "during the load"))
+	if (!run_helper(serving, plan->load, INFINITY, "during the load"))
 		fail_helper(
-			session,
+			serving,
 			xasprintf("the --load command exited with status %d",
-				  WEXITSTATUS(session->running.helper.status)));
-	if (session->running.run->shows_output)
+				  WEXITSTATUS(serving->running.helper.status)));
+	if (serving->running.run->shows_output)
 		transcript_show(helper_output);
 	if (!plan->score.text)
 		return score;
 	rewind(helper_output);
 	problem = score_read(&score, &plan->score, helper_output);
 	if (problem)
-		fail_helper(session,
+		fail_helper(serving,
 			    xasprintf("--metric %s; the load wrote:", problem));
 	return score;
 }
@@ -172,7 +172,7 @@ bool server_ended_as_told(const struct outcome *outcome)
 struct outcome server_run(const struct server_plan *plan, struct run run,
 			  const char *allocator)
 {
-	struct session session = { .plan = plan, .allocator = allocator };
+	struct serving serving = { .plan = plan, .allocator = allocator };
 	struct outcome outcome;
 	struct score score;
 	double kept_bytes;
@@ -180,15 +180,15 @@ struct outcome server_run(const struct server_plan *plan, struct run run,
 	if (plan->ready)
 		require_absence(plan->ready);
 	run.is_server = true;
-	run_begin(&session.running, &run);
+	run_begin(&serving.running, &run);
 	if (plan->ready)
-		await_readiness(&session);
-	score = apply_load(&session);
-	pause_for(&session, plan->settle_seconds, "before it was told to stop");
-	kept_bytes = run_census(&session.running).largest_bytes;
+		await_readiness(&serving);
+	score = apply_load(&serving);
+	pause_for(&serving, plan->settle_seconds, "before it was told to stop");
+	kept_bytes = run_census(&serving.running).largest_bytes;
 
-	outcome = run_end(&session.running, true);
-	outcome.wall_seconds = session.running.helper.wall_seconds;
+	outcome = run_end(&serving.running, true);
+	outcome.wall_seconds = serving.running.helper.wall_seconds;
 	outcome.score = score;
 	outcome.kept_bytes = kept_bytes;
 	/* The kernel's high-water mark lags behind its count by a few pages. */

@@ -22,8 +22,7 @@
 #define CONFIDENCE 0.99
 /* One in this many runs is set aside at each end. */
 #define TRIM_DIVISOR 5
-/* With fewer pairs than this, too few are left after trimming for an interval.
- */
+/* With fewer pairs, trimming leaves too few for an interval. */
 #define WINSORIZED_PAIRS_MIN 6
 /* Keeps a figure of zero, as from a coarse CPU clock, out of log(). */
 #define LEAST_FIGURE 1e-12
@@ -121,6 +120,7 @@ static double student_margin(const double *differences, size_t count,
 	static double t;
 	double centre = mean(differences, count), squares = 0;
 
+	/* Finding t is slow, and a whole report needs the same one. */
 	if (kept != kept_before)
 		t = statistics_student_t(CONFIDENCE, kept - 1);
 	kept_before = kept;

@@ -5,7 +5,7 @@
  * as it starts, and a line to "stops" if it is allowed to stop in order,
  * which takes for as long as there is a file "saving".
  *
- *   mock-server [daemon | crash-at-stop]
+ *   mock-server [daemon][,crash-at-stop]
  */
 #include <err.h>
 #include <signal.h>
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 	sigemptyset(&terminate);
 	sigaddset(&terminate, SIGTERM);
 	sigprocmask(SIG_BLOCK, &terminate, NULL);
-	if (!strcmp(mode, "daemon") && daemon(1, 1))
+	if (strstr(mode, "daemon") && daemon(1, 1))
 		err(EXIT_FAILURE, "daemon");
 	snprintf(pid, sizeof(pid), "%d", getpid());
 	append("pids", pid);
@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 	unlink("up");
 	while (!access("saving", F_OK))
 		usleep(1000);
-	if (!strcmp(mode, "crash-at-stop"))
+	if (strstr(mode, "crash-at-stop"))
 		raise(SIGUSR1);
 	append("stops", pid);
 	return EXIT_SUCCESS;

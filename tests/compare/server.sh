@@ -143,6 +143,7 @@ status 0 and had no process left before --ready|"${ready[@]}" --load true true
 signal 9 (Killed) during the load|"${ready[@]}" --load "kill -9 \$(cat pids); $hang" "$server"
 no process left during the load|"${ready[@]}" --load "kill -9 \$(cat pids); $hang" "$server" daemon
 User defined signal 1) when told to stop|"${ready[@]}" --load true "$server" crash-at-stop
+signal 1) when told to stop|"${ready[@]}" --load true "$server" daemon,crash-at-stop
 on tlsf, the --load command exited with status 4|"${ready[@]}" --load '! grep libtlsf up || exit 4' "$server"
 --metric matches no line|"${ready[@]}" --load 'echo speed 5' --metric rate "$server"
 --metric needs a figure above zero|"${ready[@]}" --load 'echo rate 0' --metric rate "$server"
