@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Shows how far the runs have come. */
 #include "progress.h"
 
 #include <err.h>
@@ -7,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "clock.h"
-#include "text.h"
+#include "../common/clock.h"
+#include "../common/text.h"
 
 /* Drawing keeps the terminal busy while the next run is timed. */
 #define REDRAW_SECONDS 0.2

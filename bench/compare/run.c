@@ -1,184 +1,167 @@
 // SPDX-License-Identifier: MIT
-/*
- * The figures are the command's alone. The child reads the clock and its own
- * usage as the last thing before exec, so fork and set-up are left out. It
- * comes from fork() and not posix_spawn(), because the kernel starts a
- * process's peak RSS at that of the address space that exec replaced: after
- * vfork that is all of ours, after fork only our few private pages and the
- * code that the child touches, which is less than any dynamic program needs.
- */
+/* Runs one program to its end, and says how it ended. */
 #include "run.h"
 
 #include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "../common/alloc.h"
-#include "../common/scratch.h"
-#include "clock.h"
+#include "../common/clock.h"
+#include "../common/supervisor.h"
 #include "input.h"
 #include "progress.h"
-#include "supervisor.h"
-#include "text.h"
+#include "transcript.h"
 
 #define GRACE_SECONDS 2
-#define ERROR_BYTES_KEPT 1000
+/* A server may have data to save. */
+#define SERVER_GRACE_SECONDS 10
 
-/* Written by the child, in memory that it shares with us. */
-struct launch {
-	uint64_t time_ns;
-	struct usage usage;
+static FILE *transcript;
+
+static int open_for_child(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0)
+		err(EXIT_FAILURE, "%s", path);
+	return fd;
+}
+
+void run_begin(struct running *running, const struct run *run)
+{
+	int null_fd = open_for_child("/dev/null");
+	int output_fd = open_for_child(run->output ? run->output : "/dev/null");
+	int streams[] = { run->reads_input ? STDIN_FILENO : null_fd, output_fd,
+			  STDERR_FILENO };
+	struct launch launch = { run->path, run->argv, run->environment,
+				 streams, true };
 	int error;
-};
 
-static struct launch *launch;
-static int null_fd, errors_fd;
-
-static void set_up(void)
-{
-	char *errors = scratch_file();
-
-	launch = mmap(NULL, sizeof(*launch), PROT_READ | PROT_WRITE,
-		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-	errors_fd = open(errors, O_RDWR | O_APPEND | O_CLOEXEC);
-	if (launch == MAP_FAILED || null_fd < 0 || errors_fd < 0)
-		err(EXIT_FAILURE, "cannot set up a run");
-	free(errors);
-}
-
-static _Noreturn void become(const struct run *run)
-{
-	/* Without a terminal, a prompt fails rather than hangs. */
-	setsid();
-	if (!run->reads_input)
-		dup2(null_fd, STDIN_FILENO);
-	if (run->output)
-		dup2(open(run->output, O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-	else
-		dup2(run->shows_output ? STDERR_FILENO : null_fd,
-		     STDOUT_FILENO);
+	transcript = transcript_renew(transcript);
 	if (!run->shows_output)
-		dup2(errors_fd, STDERR_FILENO);
-	supervisor_release_signals();
-	launch->usage = usage_of_self();
-	launch->time_ns = clock_ns();
-	execvpe(run->path, run->argv, run->environment);
-	launch->error = errno;
-	_exit(EXIT_FAILURE);
+		streams[STDERR_FILENO] = fileno(transcript);
+	/* Many servers tell on standard output why they cannot start. */
+	if (run->shows_output || run->is_server)
+		streams[STDOUT_FILENO] = streams[STDERR_FILENO];
+	input_rewind();
+	*running = (struct running){ .run = run, .helper.has_ended = true };
+	error = launch_start(&running->command, &launch);
+	if (error)
+		fail("cannot run %s: %s", run->path,
+		     launch_strerror(&launch, error));
+	close(output_fd);
+	close(null_fd);
 }
 
-static void trace_sample(struct memory_trace *trace, double seconds)
+struct census run_census(const struct running *running)
 {
-	double bytes = descendants_resident_bytes();
+	const struct child *helper = &running->helper;
+
+	return descendants_census(helper->has_ended ? 0 : helper->pid);
+}
+
+static void sample_memory(const struct running *running)
+{
+	struct memory_trace *trace = running->run->trace;
+	double bytes = run_census(running).resident_bytes;
 
 	if (!bytes)
 		return;
 	trace->points = xreallocarray(trace->points, trace->count + 1,
 				      sizeof(*trace->points));
-	trace->points[trace->count++] = (struct memory_point){ seconds, bytes };
+	trace->points[trace->count++] =
+		(struct memory_point){ clock_seconds() - running->command.began,
+				       bytes };
 }
 
-static bool has_ended(pid_t child, struct outcome *outcome)
+static _Noreturn void give_up(int interrupt)
 {
-	pid_t pid;
-
-	do
-		pid = descendants_reap(&outcome->status, &outcome->usage);
-	while (pid > 0 && pid != child);
-	return pid == child;
+	progress_clear();
+	supervisor_give_up(interrupt);
 }
 
-/* The child has no process group of its own until it reaches setsid(). */
-static void signal_run(pid_t child, int signal_number)
+static int stop(struct running *running)
 {
-	if (kill(-child, signal_number))
-		kill(child, signal_number);
+	return launch_stop(&running->command, running->run->is_server ?
+						      SERVER_GRACE_SECONDS :
+						      GRACE_SECONDS);
 }
 
-/* Returns the signal with which the user interrupted the run, or 0. */
-static int await(pid_t child, const struct run *run, struct outcome *outcome)
+void run_sleep(struct running *running, double deadline)
 {
-	double longest_sleep = run->trace ? run->trace->interval : INFINITY;
-	double began = clock_seconds();
-	double deadline = run->stop_after ? began + run->stop_after : INFINITY;
-	int interrupt = 0;
+	const struct memory_trace *trace = running->run->trace;
+	double seconds = deadline - clock_seconds();
+	int interrupt;
 
-	for (;;) {
-		int arrived = supervisor_wait(
-			fmin(longest_sleep, deadline - clock_seconds()));
-		bool ended = has_ended(child, outcome);
-		uint64_t now_ns = clock_ns();
-		double now = (double)now_ns / NS_PER_SECOND;
-
-		if (arrived)
-			interrupt = arrived;
-		if (ended) {
-			outcome->wall_seconds =
-				(double)(now_ns - launch->time_ns) /
-				NS_PER_SECOND;
-			return interrupt;
-		}
-		if (now >= deadline || (interrupt && !outcome->stopped)) {
-			signal_run(child, outcome->stopped ? SIGKILL : SIGTERM);
-			outcome->stopped = true;
-			deadline = now + GRACE_SECONDS;
-		}
-		if (run->trace)
-			trace_sample(run->trace, now - began);
+	if (trace)
+		seconds = fmin(seconds, trace->interval);
+	interrupt = supervisor_wait(seconds).signal_number;
+	launch_reap(&running->command, &running->helper);
+	if (interrupt) {
+		stop(running);
+		give_up(interrupt);
 	}
+	if (trace)
+		sample_memory(running);
+}
+
+struct outcome run_end(struct running *running, bool gently)
+{
+	struct child *command = &running->command;
+	struct outcome outcome = { .transcript = transcript };
+	int interrupt = gently ? stop(running) : 0;
+
+	if (interrupt)
+		give_up(interrupt);
+	outcome.left_processes = descendants_kill(&command->usage);
+	outcome.status = command->status;
+	/* A daemon is an orphan, and so is a server whose shell was stopped. */
+	if (running->run->is_server && command->orphan_crash)
+		outcome.status = command->orphan_crash;
+	outcome.was_killed = command->was_killed;
+	outcome.wall_seconds = command->wall_seconds;
+	outcome.usage = command->usage;
+	return outcome;
 }
 
 struct outcome run_program(const struct run *run)
 {
-	struct outcome outcome = { 0 };
-	int interrupt;
-	pid_t child;
+	double deadline = INFINITY;
+	struct running running;
+	struct outcome outcome;
+	bool is_overdue;
 
-	if (!launch)
-		set_up();
-	if (ftruncate(errors_fd, 0))
-		err(EXIT_FAILURE, "ftruncate");
-	input_rewind();
-	*launch = (struct launch){ .time_ns = clock_ns() };
-	child = fork();
-	if (child < 0)
-		err(EXIT_FAILURE, "fork");
-	if (!child)
-		become(run);
-	interrupt = await(child, run, &outcome);
-	outcome.left_processes = descendants_kill(&outcome.usage);
-	if (interrupt)
-		supervisor_give_up(interrupt);
-	if (launch->error)
-		fail("cannot run %s: %s", run->path,
-		     launch->error == ENOENT && !access(run->path, F_OK) ?
-			     "its interpreter is missing" :
-			     strerror(launch->error));
-	outcome.usage.cpu_seconds -= launch->usage.cpu_seconds;
-	outcome.usage.page_faults -= launch->usage.page_faults;
+	run_begin(&running, run);
+	if (run->stop_after)
+		deadline = running.command.began + run->stop_after;
+	while (!running.command.has_ended && clock_seconds() < deadline)
+		run_sleep(&running, deadline);
+	is_overdue = !running.command.has_ended;
+	outcome = run_end(&running, is_overdue);
+	outcome.stopped = is_overdue;
 	return outcome;
+}
+
+struct outcome run_shell(char *command, double stop_after)
+{
+	static char shell[] = "/bin/sh", flag[] = "-c";
+	char *argv[] = { shell, flag, command, NULL };
+	struct run run = { .path = shell,
+			   .argv = argv,
+			   .environment = environ,
+			   .stop_after = stop_after };
+
+	return run_program(&run);
 }
 
 struct list run_error_lines(void)
 {
-	off_t start = lseek(errors_fd, 0, SEEK_END) - ERROR_BYTES_KEPT;
-	char text[ERROR_BYTES_KEPT + 1] = "";
-	struct list lines = { NULL, 0 };
-
-	if (pread(errors_fd, text, ERROR_BYTES_KEPT, start > 0 ? start : 0) < 0)
-		err(EXIT_FAILURE, "pread");
-	for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n"))
-		list_add(&lines, text_printable(line));
-	return lines;
+	return transcript_tail(transcript);
 }
 
 char *run_describe(const struct outcome *outcome)
@@ -196,11 +179,8 @@ char *run_describe(const struct outcome *outcome)
 void run_fail(const char *subject, const struct outcome *outcome,
 	      const char *remark)
 {
-	struct list lines = run_error_lines();
-
 	progress_clear();
 	warnx("%s %s%s", subject, run_describe(outcome), remark);
-	for (size_t i = 0; i < lines.count; i++)
-		fprintf(stderr, "  | %s\n", lines.items[i]);
+	transcript_quote(transcript);
 	exit(EXIT_FAILURE);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef COMPARE_CLOCK_H
-#define COMPARE_CLOCK_H
+/* The monotonic clock. */
+#ifndef COMMON_CLOCK_H
+#define COMMON_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

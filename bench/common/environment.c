@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
+/* Builds the environment of a run without changing our own. */
 #include "environment.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "../common/alloc.h"
-#include "../common/scratch.h"
+#include "alloc.h"
+#include "scratch.h"
 
 static char **find_variable(const struct list *environment, const char *setting)
 {

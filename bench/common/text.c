@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Formats figures, and makes users' text safe to print. */
 #include "text.h"
 
 #include <ctype.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../common/alloc.h"
+#include "alloc.h"
 
 static struct label scale(double value, double step, const char *const *unit)
 {

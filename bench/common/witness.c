@@ -18,10 +18,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "../common/search.h"
+#include "search.h"
 
 /* The largest argument list of execl(), which in practice is written out. */
 #define LISTED_ARGUMENTS_MAX 1024
@@ -69,6 +70,32 @@ static const char *malloc_provider(void)
 	return info.dli_fname;
 }
 
+/* Whether @path leads to the same file in the process that reads our log. */
+static bool is_universal(const char *path)
+{
+	return path[0] == '/' && strncmp(path, "/proc/", strlen("/proc/")) &&
+	       strncmp(path, "/dev/fd/", strlen("/dev/fd/"));
+}
+
+/*
+ * AT_EXECFN is the path that was given to exec. When ld.so is run as a command,
+ * the kernel loads no interpreter and knows only of ld.so, which then puts the
+ * real program there.
+ */
+static void find_program(char program[PATH_MAX])
+{
+	const char *given = (const char *)getauxval(AT_EXECFN);
+	char target[PATH_MAX];
+
+	if (!realpath(getauxval(AT_BASE) ? "/proc/self/exe" : given, program))
+		snprintf(program, PATH_MAX, "%s", program_invocation_name);
+	/* Users know a link's name: Debian's redis-server is redis-check-rdb.
+	 */
+	else if (is_universal(given) && realpath(given, target) &&
+		 !strcmp(target, program))
+		snprintf(program, PATH_MAX, "%s", given);
+}
+
 static __attribute__((constructor)) void check_in(void)
 {
 	const char *path = getenv(WITNESS_VARIABLE);
@@ -85,9 +112,7 @@ static __attribute__((constructor)) void check_in(void)
 	if (dladdr(log_path, &self))
 		own_path = self.dli_fname;
 	snprintf(log_path, sizeof(log_path), "%s", path ? path : "");
-	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
-		snprintf(program, sizeof(program), "%s",
-			 program_invocation_name);
+	find_program(program);
 	report(WITNESS_STARTED, getpid(), program, malloc_provider());
 	errno = saved_errno;
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
+/* A growing list of strings. */
 #include "list.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "../common/alloc.h"
+#include "alloc.h"
 
 void list_add(struct list *list, char *item)
 {
