@@ -16,13 +16,21 @@ COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
 	watch_mute();
 }
 
+/* Our own ops refuse another process's pool, which keeps that call out of here.
+ */
+ALWAYS_INLINE const struct pool_ops *ops_of(const struct pool *pool,
+					    const struct hooks *hooks)
+{
+	return unlikely(pool_is_foreign(pool)) ? &tlsf_hooked_ops : hooks->ops;
+}
+
 HOT_INLINE void *pool_malloc(size_t size, void *handle)
 {
 	struct pool *pool = pool_of(handle);
-	const struct hooks *hooks = pool_hooks(pool);
+	const struct hooks *hooks = pool_hooks_unverified(pool);
 
 	if (unlikely(hooks))
-		return hooks->ops->alloc(handle, size, 0, NULL);
+		return ops_of(pool, hooks)->alloc(handle, size, 0, NULL);
 	return pool_alloc(pool, size);
 }
 
@@ -34,12 +42,12 @@ EXPORT FLATTENED void *malloc_ex(size_t size, void *pool)
 EXPORT FLATTENED void free_ex(void *ptr, void *handle)
 {
 	struct pool *pool = pool_of(handle);
-	const struct hooks *hooks = pool_hooks(pool);
+	const struct hooks *hooks = pool_hooks_unverified(pool);
 
 	if (unlikely(!ptr))
 		return;
 	if (unlikely(hooks))
-		hooks->ops->free(handle, ptr, NULL);
+		ops_of(pool, hooks)->free(handle, ptr, NULL);
 	else if (unlikely(!(*block_header(ptr) & BLOCK_USED)))
 		tlsf_misuse_report(pool, TLSF_DOUBLE_FREE, ptr, 0);
 	else
@@ -66,12 +74,12 @@ struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
 EXPORT void *memalign_ex(size_t align, size_t size, void *handle)
 {
 	struct pool *pool = pool_of(handle);
-	const struct hooks *hooks = pool_hooks(pool);
+	const struct hooks *hooks = pool_hooks_unverified(pool);
 
 	if (unlikely(!is_power_of_two(align)))
 		return NULL;
 	if (unlikely(hooks))
-		return hooks->ops->alloc(handle, size, align, NULL);
+		return ops_of(pool, hooks)->alloc(handle, size, align, NULL);
 	if (align <= BLOCK_ALIGN)
 		return malloc_ex(size, handle);
 	return tlsf_alloc_aligned(pool, size, align);
@@ -81,7 +89,7 @@ HOT_INLINE void *pool_realloc(void *ptr, size_t align, size_t size,
 			      void *handle)
 {
 	struct call call = { .pool = pool_of(handle) };
-	const struct hooks *hooks = pool_hooks(call.pool);
+	const struct hooks *hooks = pool_hooks_unverified(call.pool);
 
 	if (!ptr)
 		return memalign_ex(align, size, handle);
@@ -90,7 +98,8 @@ HOT_INLINE void *pool_realloc(void *ptr, size_t align, size_t size,
 		return NULL;
 	}
 	if (unlikely(hooks))
-		return hooks->ops->realloc(handle, ptr, size, align, NULL);
+		return ops_of(call.pool, hooks)
+			->realloc(handle, ptr, size, align, NULL);
 	return serve_realloc(&call, ptr, size, align, NULL);
 }
 

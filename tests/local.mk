@@ -11,7 +11,8 @@ AM_TESTS_ENVIRONMENT = \
 	       CC='$(CC)' CXX='$(CXX)' MAKE='$(MAKE)';
 
 noinst_HEADERS += tests/random.h tests/tap.h
-EXTRA_DIST += tests/prefix.sh tests/tap.sh
+TESTS += tests/layers.sh
+EXTRA_DIST += tests/layers.sh tests/prefix.sh tests/tap.sh
 
 include tests/firmware/local.mk
 include tests/pool/local.mk

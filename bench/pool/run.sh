@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# `make bench-pool [PEERS='a.so b.so'] [ONLY='traces calls scale growth']`
+# `make bench-pool [PEERS='a.so b.so'] [ONLY='traces calls scale growth ways']`
 # PEERS are other TLSFs, as tlsf-trace(1) describes them.
 set -eu -o pipefail
 : "${top_builddir:?run this through make bench-pool}"
@@ -10,7 +10,7 @@ here=$(dirname "$0")
 . "$here/../choose.sh"
 # shellcheck source=../workloads/programs.sh
 . "$here/../workloads/programs.sh"
-choose traces calls scale growth
+choose traces calls scale growth ways
 
 # Long runs, and short ones in which the heap mostly grows.
 recorded=(python perl g++ git sqlite lua jq z3
@@ -57,6 +57,10 @@ under a pthread mutex.
 END
 for part in "${chosen[@]}"; do
 	traces=()
+	if [ "$part" = ways ]; then
+		"$top_builddir/bench/pool-ways"
+		continue
+	fi
 	if [ "$part" = traces ]; then
 		for name in "${recorded[@]}"; do
 			record "$name"

@@ -52,7 +52,7 @@ measure() {
 		"${contenders[@]/#/--with=}" -- "${command[@]}" </dev/null |
 		jq -r --arg group $group --arg name "$1" '.contenders |
 			[$group, $name,
-			 (.[0] | .wall_seconds.median, .peak_rss_bytes.median),
+			 (.[0] | .wall_seconds.typical, .peak_rss_bytes.typical),
 			 (.[1:][] | .name, 1 / .wall_seconds.ratio,
 				    .peak_rss_bytes.ratio)] | @tsv'
 }

@@ -7,6 +7,7 @@
 
 #include "../tlsf.h"
 #include "entrance.h"
+#include "platform.h"
 
 #define TLSF_NO_SHORT_NAMES 1
 #include "../tlsf/heap.h"
@@ -32,14 +33,20 @@ void tlsf_handlers_unlock(void *context, unsigned long state);
 
 extern struct entrance tlsf_heaps_entrance;
 
+/* On Linux the lock is known, and can be inlined. */
 ALWAYS_INLINE unsigned long heaps_lock(void)
 {
+	if (PLATFORM_HAS_LOCK)
+		return platform_lock(NULL);
 	return tlsf_heaps_entrance.lock.take(NULL);
 }
 
 ALWAYS_INLINE void heaps_unlock(unsigned long state)
 {
-	tlsf_heaps_entrance.lock.release(NULL, state);
+	if (PLATFORM_HAS_LOCK)
+		platform_unlock(NULL, state);
+	else
+		tlsf_heaps_entrance.lock.release(NULL, state);
 }
 
 /* heaps_table.c, under the lock */

@@ -22,7 +22,9 @@ struct platform_state {
 /* Whether a few kilobytes of code or stack are of no concern. */
 #define PLATFORM_IS_ROOMY 0
 
-/* The lock of the default-pool calls. */
+/* The lock of the default-pool calls, and of the heaps if it is a real one. */
+#define PLATFORM_HAS_LOCK 0
+
 static inline unsigned long platform_lock(void *unused)
 {
 	(void)unused;

@@ -25,6 +25,7 @@ static inline bool is_only_thread(void)
 #endif
 
 #define PLATFORM_IS_ROOMY 1
+#define PLATFORM_HAS_LOCK 1
 
 struct platform_state {
 	size_t mapped;
@@ -122,7 +123,7 @@ static inline bool platform_is_this_process(uint16_t process)
 	return process == tlsf_process;
 }
 
-static inline _Noreturn void platform_refuse_foreign(const struct pool *pool)
+ALWAYS_INLINE _Noreturn void platform_refuse_foreign(const struct pool *pool)
 {
 	tlsf_refuse_foreign(pool);
 }

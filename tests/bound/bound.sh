@@ -15,7 +15,7 @@
 here=$top_srcdir/tests/bound
 longest_path=${top_builddir:?}/tests/bound/longest-path
 calls=(malloc_ex free_ex memalign_ex)
-cold='@(tlsf_misuse_report|tlsf_refuse_foreign)'
+cold=tlsf_misuse_report
 unset TLSF_CHECK
 
 # disassemble BINARY LISTING
@@ -147,7 +147,7 @@ test_hooked() {
 }
 
 bound_with_hooks() {
-	"$longest_path" -c "$cold" -x "@($not_growing)?(.*)" -i "$lock_calls" \
+	"$longest_path" -c "$cold" -x "@($not_growing|tlsf_refuse_foreign)?(.*)" -i "$lock_calls" \
 		-p "$hook_calls=$2" "$1" <library.s
 }
 

@@ -7,7 +7,7 @@ lines_of() {
 	echo "${1##*/}:@($(grep -nE "$2" "${lib:?}/$1" | cut -d: -f1 | paste -sd'|'))"
 }
 
-hook_calls=$(lines_of pool_calls.c 'hooks->ops->')
+hook_calls=$(lines_of pool_calls.c 'hooks\)->')
 heap_hook_calls=$(lines_of heaps_calls.c 'hooks->ops->')
 
 # The program's own code: a lock, and the hook that hears of a failure.

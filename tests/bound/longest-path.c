@@ -123,12 +123,16 @@ static int64_t longest_from(const struct instruction *at)
 
 	if (at->flow == FLOW_CALL)
 		way->callee = target_of(at);
+	if (longest_from(way->callee) < 0 && !at->conditional)
+		return way->length = LEFT_OUT;
 	if (at->flow == FLOW_NEXT || at->flow == FLOW_CALL || at->conditional)
 		way->then = next_of(at);
 	if (at->flow == FLOW_JUMP &&
 	    (!at->conditional ||
 	     longest_from(target_of(at)) > longest_from(way->then)))
 		way->then = target_of(at);
+	if (longest_from(way->callee) < 0)
+		way->callee = NULL;
 	way->length = 1 + longest_from(way->callee) + longest_from(way->then);
 	return way->length;
 }

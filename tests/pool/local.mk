@@ -15,6 +15,7 @@ pool_programs = \
 	tests/pool/damage \
 	tests/pool/extents \
 	tests/pool/mapping \
+	tests/pool/sharing \
 	tests/pool/threads \
 	tests/pool/unloading
 pool_scripts = tests/pool/portable.sh
@@ -66,6 +67,8 @@ tests_pool_extents_LDADD = lib/libtlsf.la
 tests_pool_extents_LDFLAGS = $(pool_test_flags)
 tests_pool_mapping_LDADD = lib/libtlsf.la
 tests_pool_mapping_LDFLAGS = $(pool_test_flags)
+tests_pool_sharing_LDADD = lib/libtlsf.la
+tests_pool_sharing_LDFLAGS = $(pool_test_flags)
 tests_pool_threads_LDADD = lib/libtlsf.la
 tests_pool_threads_LDFLAGS = $(pool_test_flags)
 tests_pool_unloading_LDADD = -ldl

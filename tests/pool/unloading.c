@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "../tap.h"
@@ -26,17 +27,24 @@ static struct usage usage_now(void)
 	return pages;
 }
 
-static void use_and_unload(bool with_heap)
+static void *library_open(void)
 {
 	char path[4096];
-	void *library, *blocks[BLOCKS];
-	void *(*take)(size_t), *(*heap_take)(int, size_t);
-	void (*give)(void *), (*heap_give)(int, void *);
+	void *library;
 
 	snprintf(path, sizeof(path), "%s/lib/.libs/libtlsf.so",
 		 getenv("top_builddir"));
 	library = dlopen(path, RTLD_NOW);
 	require(library);
+	return library;
+}
+
+static void use_and_unload(bool with_heap)
+{
+	void *library = library_open(), *blocks[BLOCKS];
+	void *(*take)(size_t), *(*heap_take)(int, size_t);
+	void (*give)(void *), (*heap_give)(int, void *);
+
 	take = dlsym(library, "tlsf_malloc");
 	give = dlsym(library, "tlsf_free");
 	heap_take = dlsym(library, "tlsf_heap_malloc");
@@ -87,6 +95,20 @@ static void test_heap(void)
 	require_little(left_behind(true));
 }
 
+static void test_callers_area(void)
+{
+	const size_t size = 1 << 20;
+	void *library = library_open();
+	void *(*handle_of)(int) =
+		dlsym(library, "tlsf_heap_address_from_index");
+	size_t (*add)(void *, size_t, void *) = dlsym(library, "add_new_area");
+	void *area = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	require(add(area, size, handle_of(0)) < size && !munmap(area, size));
+	require(!dlclose(library));
+}
+
 static void *do_nothing(void *unused)
 {
 	return unused;
@@ -105,6 +127,7 @@ int main(void)
 {
 	tap_run("the pool of the default calls", test_default);
 	tap_run("heap 0", test_heap);
+	tap_run("heap 0 with an area that is gone", test_callers_area);
 	tap_run("in a process with threads", test_with_threads);
 	return tap_done();
 }

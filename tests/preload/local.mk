@@ -56,7 +56,6 @@ tests_preload_libtlsf_preload_validated_la_LDFLAGS = -module -avoid-version \
 preload_tests = \
 	tests/preload/stepped.sh \
 	tests/preload/unstepped.sh \
-	tests/preload/layers.sh \
 	tests/preload/validator.sh \
 	tests/preload/settings.sh \
 	tests/preload/symbols.sh

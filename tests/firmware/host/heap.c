@@ -186,6 +186,29 @@ static void test_init(void)
 	heap_free(0, kept);
 }
 
+static void test_deferred(void)
+{
+	void *queued = heap_malloc(SLOW, 24);
+
+	tlsf_pool_free_deferred(pool_at(SLOW), queued);
+	heap_free(SLOW, heap_malloc(SLOW, 100));
+	require(!blocks_in(SLOW));
+}
+
+/* The index names the heap that the area was taken from, and misleads. */
+static void test_lent_area(void)
+{
+	char *lent = heap_malloc(SLOW, 20000), *block;
+
+	require(add_new_area(lent, 20000, pool_at(FAST)) != REFUSED);
+	block = heap_malloc(FAST, 15000);
+	require(is_within(block, lent, 20000));
+	heap_free(SLOW, block);
+	require(!blocks_in(FAST) && blocks_in(SLOW) == 1);
+	require(!tlsf_pool_remove_area(pool_at(FAST), lent, 20000));
+	heap_free(SLOW, lent);
+}
+
 static void test_nested(void)
 {
 	void *outer = heap_malloc(SLOW, 16384);
@@ -292,6 +315,9 @@ int main(void)
 	tap_run("free bytes and peak use", test_figures);
 	tap_run("a block in an added area finds its heap", test_added_area);
 	tap_run("heap_init drops every block, and keeps areas", test_init);
+	tap_run("a heap's calls do its deferred frees", test_deferred);
+	tap_run("an area lent by another heap is the borrower's",
+		test_lent_area);
 	tap_run("a heap in a block lasts as long as the block", test_nested);
 	tap_run("a pointer in no heap is misuse", test_foreign_pointer);
 	tap_run("heap_print lists the free blocks, unlocked", test_print);
