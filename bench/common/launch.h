@@ -24,7 +24,8 @@ struct child {
 	bool has_ended;
 	bool was_killed;     /* launch_stop() needed SIGKILL */
 	int status;	     /* as from wait(), once it has ended */
-	double wall_seconds; /* likewise */
+	int orphan_crash;    /* the status of an orphan that crashed, or 0 */
+	double wall_seconds; /* once it has ended */
 	struct usage usage;  /* its own and that of the orphans reaped so far */
 };
 
@@ -54,7 +55,10 @@ bool launch_relay(const struct child *command, double seconds);
  * @command: The main child, which may have ended already.
  * @grace_seconds: The time between SIGTERM and SIGKILL.
  *
- * Return: The signal with which the user cut the grace short, or 0.
+ * Nothing cuts the grace short: one Ctrl-C reaches a worker twice, directly and
+ * through the first process, and a server may be saving its data.
+ *
+ * Return: A signal that told us to end in the meantime, or 0.
  */
 int launch_stop(struct child *command, double grace_seconds);
 
