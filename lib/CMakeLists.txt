@@ -41,6 +41,18 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set_target_properties(tlsf PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_link_libraries(tlsf PUBLIC -pthread -Wl,--exclude-libs,libtlsf.a)
+
+  # Built only if it is linked. tlsf-trace records the calls of this one.
+  add_library(tlsf_shared SHARED EXCLUDE_FROM_ALL
+    $<TARGET_PROPERTY:tlsf,SOURCES>)
+  add_library(tlsf::shared ALIAS tlsf_shared)
+  target_include_directories(tlsf_shared PUBLIC .)
+  target_compile_definitions(tlsf_shared PRIVATE
+    $<TARGET_PROPERTY:tlsf,COMPILE_DEFINITIONS>)
+  set_target_properties(tlsf_shared PROPERTIES OUTPUT_NAME tlsf SOVERSION 0
+    C_STANDARD 11 C_EXTENSIONS ON C_VISIBILITY_PRESET hidden)
+  target_link_libraries(tlsf_shared PRIVATE -pthread -Wl,-Bsymbolic-functions
+    "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libtlsf.sym")
 endif()
 
 add_library(tlsf_conte INTERFACE)

@@ -197,8 +197,10 @@ static void print_address(const struct caller *caller)
 
 void caller_print_text(const struct caller *caller, int indent)
 {
+	/* Without lines, addr2line gives the last symbol before the address. */
 	if (known(caller, 0))
-		printf("%s at ", known(caller, 0));
+		printf("%s%s at ", known(caller, 1) ? "" : "near ",
+		       known(caller, 0));
 	if (known(caller, 1))
 		fputs(known(caller, 1), stdout);
 	else

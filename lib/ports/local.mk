@@ -39,7 +39,8 @@ EXTRA_DIST += $(port_sources) CMakeLists.txt lib/CMakeLists.txt \
 # Firmware compiles the library with its own compiler, so the source is installed.
 firmwaredir = $(pkgdatadir)
 nobase_firmware_DATA = COPYING $(lib_libtlsf_la_SOURCES) lib/tlsf.h \
-	$(tlsfinclude_HEADERS) $(conte_HEADERS) $(port_sources) lib/CMakeLists.txt
+	$(tlsfinclude_HEADERS) $(conte_HEADERS) $(port_sources) lib/CMakeLists.txt \
+	lib/libtlsf.sym
 
 # The same for IDEs that want few files: one for the library, and one a port.
 singledir = $(firmwaredir)/single

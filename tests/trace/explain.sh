@@ -40,6 +40,26 @@ rebuilt_program() {
 		grep 'copy+0x' out && ! grep holder.c out
 }
 
+# The second plug-in is loaded where the first had been.
+unloaded_plug_ins() {
+	local name
+
+	for name in first second; do
+		printf 'void *malloc(__SIZE_TYPE__);\nint run(void) { return !malloc(77); }\n' >$name.c
+		"${cc[@]}" -g -shared -fPIC -o $name.so $name.c || return
+	done
+	cat >host.c <<-'END'
+		#include <dlfcn.h>
+		static int run(void *library) {
+			return ((int (*)(void))dlsym(library, "run"))() || dlclose(library); }
+		int main(void) { return run(dlopen("./first.so", RTLD_NOW)) ||
+			run(dlopen("./second.so", RTLD_NOW)); }
+	END
+	"${cc[@]}" -o host host.c && says 0 wrote record -o trace ./host &&
+		says 0 '77 +1 .* run at /.*/first.c:2' leaks trace &&
+		grep -E '77 +1 .* run at /.*/second.c:2' out
+}
+
 sized_frees() {
 	says 0 wrote record -o trace "$holder" sized-frees &&
 		answers size trace '.pools[0] | .calls == 40 and .peak_live == 1000 and .cautions == []'
@@ -92,6 +112,7 @@ check "record prints JSON" jq -e '.calls > 10 and .status == 0 and .warnings == 
 check "live blocks by caller and task" live_blocks
 check "each refusal has its cause, and the block in the way" refusals
 check "a program built again gives no wrong lines" rebuilt_program
+check "callers in plug-ins that were unloaded" unloaded_plug_ins
 check "no addr2line" eval 'ADDR2LINE=none says 0 "cannot find none" leaks held'
 check "version 1 has leaks but no callers" says 0 'version 1 has no callers' \
 	leaks "$here/version-1.trace"

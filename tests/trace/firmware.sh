@@ -51,6 +51,34 @@ needs_a_traced_library() {
 		grep 'error.*-DTLSF_TRACE=1' said
 }
 
+# The optimiser is free to see through every call here. The library allocates
+# before write() works, so the first lines are dropped.
+other_ports() {
+	cat >ports.c <<-'END'
+		#include <stdlib.h>
+		#include <string.h>
+		#include <tlsf/trace.h>
+		#include <unistd.h>
+		void *tlsf_lwip_calloc(size_t n, size_t size);
+		void *volatile kept;
+		void tlsf_trace_write(const char *line, size_t length) { write(1, line, length); }
+		int main(void) {
+			void *aligned;
+			kept = tlsf_lwip_calloc(3, 100);
+			kept = strdup("some text");
+			kept = posix_memalign(&aligned, 64, 20) ? NULL : aligned;
+			kept = realloc(kept, 0);
+			return 0;
+		}
+	END
+	target nano -flto -DTLSF_TRACE=1 -DMEM_LIBC_MALLOC=1 -I"$firmware/stand-in" \
+		-idirafter /usr/include/lwip
+	"$tools-gcc" "${cflags[@]}" -o image ports.c "$lib"/*.c \
+		"$lib"/ports/{libc,newlib,lwip,trace}.c "${ldflags[@]}" && emulate >capture &&
+		answers leaks capture '(.warnings[0] | test("starts late")) and
+			(.pools[0] | .calls == 4 and [.live[].bytes] == [300, 10])'
+}
+
 prepare cortex-m0
 check "Cortex-M0: the size serves" serves 8
 check "Cortex-M0: callers, tasks and a refusal" names_the_lines
@@ -59,5 +87,6 @@ check "Cortex-M3, aligned to 4: the size serves" serves 4
 prepare rv32imac
 check "RV32: the size serves" serves 16
 check "RV32: callers, tasks and a refusal" names_the_lines
+check "newlib-nano and lwIP, with -flto" other_ports
 check "the recorder refuses a build without its flag" needs_a_traced_library
 tap_done
