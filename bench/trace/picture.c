@@ -71,7 +71,7 @@ struct picture *picture_make(const struct pool *pool,
 	struct canvas canvas = blank;
 
 	picture->pool_size = pool_size;
-	picture->calls = script->count;
+	picture->calls = MAX(script->count, 1);
 	picture->width = MIN(script->count, PICTURE_COLUMNS);
 	for (size_t i = 0; i < picture->width; i++)
 		picture->columns[i].largest = pool_size;

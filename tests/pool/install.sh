@@ -24,7 +24,7 @@ exported() {
 declared() {
 	find "$prefix/include" -name '*.h' ! -name malloc.h -exec sed -En \
 		'/^(static|typedef|inline)/d; s/^[a-z][^(]*[ *]([a-z_]+)\(.*/\1/p' \
-		{} + | grep -vE '^tlsf_(lwip_|heap_new)' | sort -u
+		{} + | grep -vE '^tlsf_(lwip_|heap_new|trace_)' | sort -u
 }
 
 exports_match_headers() {
@@ -73,7 +73,8 @@ with_cmake() {
 			-DCMAKE_PREFIX_PATH="$scratch/moved" &&
 		cmake --build consumer && consumer/host && consumer/conte &&
 		! grep -rIF "$prefix/" consumer --include='*.make' --include=link.txt &&
-		! nm -D consumer/libone.so | grep -E 'tlsf_|_ex$'
+		! nm -D consumer/libone.so | grep -v ' w tlsf_recorder_pool_made$' |
+		grep -E 'tlsf_|_ex$'
 }
 
 without_archive() {
