@@ -19,7 +19,7 @@
 
 #define GUEST_MAX (8 * KIB)
 
-/* No cache holds a guest, so it is worth its time only if it saves new pages. */
+/* No cache holds a guest, so one is worth its time only to save new pages. */
 static inline bool guest_suits(const struct request *request)
 {
 	size_t held = peek(page_usage.held);
@@ -34,7 +34,7 @@ static inline bool guest_suits(const struct request *request)
 /* NULL if the few slabs that it tries have no room. */
 void *guest_alloc(const struct request *request);
 
-/* The objects of the live block at @object: 1 if it is no guest, 0 in a tail. */
+/* The objects of the live block at @object: 1 for no guest, 0 in a tail. */
 size_t guest_length(size_t bin, const struct object *object);
 
 void guest_free(size_t bin, struct object *object, size_t size);

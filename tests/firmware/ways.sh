@@ -39,10 +39,11 @@ way() {
 
 # Prints the mean and the most of allocating, and then of freeing.
 way_counts() {
-	image "$firmware/replace.c" "${parts[@]}" "$@" && emulate
+	image "$firmware/replace.c" "${parts[@]}" && emulate
 }
 
 # Start-up code would bring in the allocator that is to be left out.
+# shellcheck disable=SC2154 # cflags is of cross.sh.
 bare_flash() {
 	"${tools:?}-gcc" "${cflags[@]/rdimon/nosys}" -o "$scratch/bare" \
 		-nostartfiles -Wl,-e,main,--gc-sections \
