@@ -11,8 +11,7 @@
 /* One request looks into no more slabs than this. */
 #define HOSTS_MOST 2
 
-/* The tail bits are the half of a slab's words that only bin 1 has a use for.
- */
+/* The tail bits are the half of a slab's words that only bin 1 needs. */
 #define TAIL_WORDS (OBJECT_WORDS / 2)
 
 static shared_t *slab_tails(uintptr_t slab)
@@ -53,8 +52,7 @@ static inline size_t bits_skip(const shared_t *words, size_t from, size_t end,
 	return end;
 }
 
-/* Sets bits that are clear if @sign is 1, and clears bits that are set if -1.
- */
+/* A @sign of 1 sets bits that are clear, and -1 clears bits that are set. */
 static void bits_add(shared_t *words, size_t from, size_t end, uint64_t sign)
 {
 	for (; from < end; from = round_up(from + 1, 64))

@@ -156,6 +156,23 @@ static void *bin_alloc(struct cache *cache, size_t index,
 	return ptr;
 }
 
+static inline void *bin_alloc_guest(struct cache *cache, size_t index,
+				    const struct request *request)
+{
+	struct bin *bin = &cache->bins[index];
+	void *guest;
+
+	if (bin->shuns_guest) {
+		bin->shuns_guest = false;
+		return NULL;
+	}
+	guest = guest_alloc(request);
+	if (guest && !cache->probation.left--)
+		cache->probation =
+			(struct probation){ guest, (uint16_t)index, PROBATION_GUESTS };
+	return guest;
+}
+
 /* A size that is asked for seldom is cut to measure. */
 void *refill_alloc(struct cache *cache, const struct request *request)
 {
@@ -168,10 +185,10 @@ void *refill_alloc(struct cache *cache, const struct request *request)
 	cache_note_refilled(cache, request->size);
 	if (!index)
 		return block_alloc(request);
-	if (guest_suits(request) && (ptr = guest_alloc(request)))
-		return ptr;
 	bin_note_miss(cache, index);
-	if (!bin->capacity &&
+	if (guest_suits(request))
+		ptr = bin_alloc_guest(cache, index, request);
+	if (!ptr && !bin->capacity &&
 	    (!bin_is_small(index) || bin->slow_calls < COLD_CALLS))
 		ptr = area_alloc(request, bin_is_small(index) ? NO_BIN : index,
 				 NULL);

@@ -132,6 +132,16 @@ void spill_block(struct object *object, struct cache *cache, uint64_t tag)
 	sweep_after_free();
 }
 
+static inline void spill_guest(void *ptr, struct cache *cache,
+			       const struct found *found)
+{
+	if (ptr == cache->probation.guest) {
+		cache->bins[cache->probation.bin].shuns_guest = true;
+		cache->probation = (struct probation){ NULL, 0, 0 };
+	}
+	guest_free(found->bin, ptr, found->usable);
+}
+
 void spill_any(void *ptr, struct cache *cache, const struct found *found)
 {
 	if (found->where == FOUND_IN_SLAB)
@@ -139,7 +149,7 @@ void spill_any(void *ptr, struct cache *cache, const struct found *found)
 	else if (found->where == FOUND_IN_AREA)
 		spill_block(ptr, cache, found->tag);
 	else if (found->where == FOUND_GUEST)
-		guest_free(found->bin, ptr, found->usable);
+		spill_guest(ptr, cache, found);
 	else if (!cache_take(cache, NO_BIN, ptr, found->usable))
 		large_free(ptr);
 }

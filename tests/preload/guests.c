@@ -40,16 +40,20 @@ static bool shares_a_slab(const void *block)
 	return false;
 }
 
+static bool is_guest(void *block)
+{
+	return shares_a_slab(block) &&
+	       !((uintptr_t)block % SLAB % survivors.size) &&
+	       !(malloc_usable_size(block) % survivors.size);
+}
+
 /* A thread's first small blocks come from an area, which has room to spare. */
 static char *take_guest(size_t size)
 {
-	char *block;
-
 	for (int tries = 0; tries < 1000; tries++) {
-		block = take(size);
-		if (shares_a_slab(block) &&
-		    !((uintptr_t)block % SLAB % survivors.size) &&
-		    !(malloc_usable_size(block) % survivors.size))
+		char *block = take(size);
+
+		if (is_guest(block))
 			return block;
 	}
 	expect(!"a block goes between the survivors");
@@ -74,6 +78,33 @@ CASE(medium_blocks_use_the_gaps_between_small_survivors, .like_glibc = true,
      .settings = { "", RESERVE(32M) })
 {
 	run_for_sizes(SIZES(48, 64, 112), fill_the_gaps);
+}
+
+/* Each turn replaces the oldest buffer, and every other lap all at once. */
+static void cycle_buffers(size_t count)
+{
+	void *buffers[32] = { NULL };
+
+	thin_slabs(112);
+	take_guest(2000);
+	for (int lap = 0; lap < 400; lap++) {
+		for (size_t i = 0; lap % 2 && i < count; i++) {
+			free(buffers[i]);
+			buffers[i] = NULL;
+		}
+		for (size_t i = 0; i < count; i++) {
+			free(buffers[i]);
+			buffers[i] = take(2000);
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		expect(!is_guest(buffers[i]));
+	take_guest(2000);
+}
+
+CASE(buffers_that_come_and_go_do_not_stay_guests)
+{
+	run_for_sizes(SIZES(1, 2, 12), cycle_buffers);
 }
 
 struct lodger {
