@@ -28,10 +28,10 @@ struct tlsf_stats tlsf_heap_stats(int index)
 	return stats;
 }
 
-void tlsf_heap_reset_peak(void)
+void tlsf_heap_reset_peak(int index)
 {
 	unsigned long state = heaps_enter();
-	struct pool *pool = tlsf_heaps->pool;
+	struct pool *pool = tlsf_heaps[index].pool;
 
 	if (pool)
 		pool->peak = pool->used;
@@ -57,6 +57,17 @@ EXPORT int tlsf_heap_peak_size(int index)
 	return stats.capacity ? saturated(stats.peak) : -1;
 }
 
+/* NULL for a bad index. Unlike a handle, this leaves the pool without hooks. */
+static struct pool *pool_at(int index)
+{
+	unsigned long state = heaps_enter();
+	struct pool *pool =
+		index_is_possible(index) ? tlsf_heaps[index].pool : NULL;
+
+	heaps_leave(state);
+	return pool;
+}
+
 static int census_count(void *ptr, size_t size, int used, void *context)
 {
 	struct heap_census *census = context;
@@ -73,9 +84,10 @@ static int census_count(void *ptr, size_t size, int used, void *context)
 struct heap_census tlsf_heap_census(int index)
 {
 	struct heap_census census = { .stats = tlsf_heap_stats(index) };
+	struct pool *pool = pool_at(index);
 
-	if (census.stats.capacity)
-		tlsf_pool_walk(tlsf_heap_handle(index), census_count, &census);
+	if (pool)
+		tlsf_walk(pool, &tlsf_heaps_entrance, census_count, &census);
 	return census;
 }
 
@@ -102,17 +114,17 @@ static int batch_note(void *ptr, size_t size, int used, void *context)
 	return ++batch->count == HEAP_BATCH_MAX;
 }
 
-static bool batch_next(struct batch *batch, void *pool)
+static bool batch_next(struct batch *batch, struct pool *pool)
 {
 	batch->count = 0;
-	tlsf_pool_walk(pool, batch_note, batch);
+	tlsf_walk(pool, &tlsf_heaps_entrance, batch_note, batch);
 	return batch->count;
 }
 
 /* A fresh pool would be quicker, but would lose added areas and hooks. */
 EXPORT int tlsf_heap_init(int index)
 {
-	void *pool = tlsf_heap_handle(index);
+	struct pool *pool = pool_at(index);
 	struct batch batch = { .used = true };
 
 	if (!pool)
@@ -122,13 +134,13 @@ EXPORT int tlsf_heap_init(int index)
 		for (size_t i = 0; i < batch.count; i++)
 			tlsf_heap_free(index, batch.blocks[i].ptr);
 	}
-	tlsf_pool_reset_peak(pool);
+	tlsf_heap_reset_peak(index);
 	return 0;
 }
 
 EXPORT void tlsf_heap_print(int index, int (*print)(const char *format, ...))
 {
-	void *pool = tlsf_heap_handle(index);
+	struct pool *pool = pool_at(index);
 	struct batch batch = { .used = false };
 	uintptr_t start, end = 0;
 	const struct area *area;
@@ -137,8 +149,8 @@ EXPORT void tlsf_heap_print(int index, int (*print)(const char *format, ...))
 	if (!pool)
 		return;
 	state = heaps_enter();
-	start = tlsf_area_from(pool_of(pool), 0)->start;
-	for_each_area(area, pool_of(pool))
+	start = tlsf_area_from(pool, 0)->start;
+	for_each_area(area, pool)
 		end = area_end(area);
 	heaps_leave(state);
 	print("heap %d: id %d, %p to %p\n", index, tlsf_heaps[index].id,

@@ -144,7 +144,7 @@ static void pool_share_lock(struct pool *pool)
 		pool_set_hooks(pool, &locking);
 }
 
-static void *handle_at(int index, bool goes_out)
+EXPORT void *tlsf_heap_address_from_index(int index)
 {
 	unsigned long state;
 	struct pool *pool;
@@ -157,19 +157,9 @@ static void *handle_at(int index, bool goes_out)
 	if (pool) {
 		pool_share_lock(pool);
 		handle = (void *)tlsf_area_from(pool, (uintptr_t)pool)->start;
-		handles_are_out |= goes_out;
+		handles_are_out = true;
 		heaps_review_homes();
 	}
 	heaps_leave(state);
 	return handle;
-}
-
-void *tlsf_heap_handle(int index)
-{
-	return handle_at(index, false);
-}
-
-EXPORT void *tlsf_heap_address_from_index(int index)
-{
-	return handle_at(index, true);
 }

@@ -53,12 +53,11 @@ static bool block_is_internal(const struct call *call,
 	       (const void *)block == call->hooks;
 }
 
-EXPORT int tlsf_pool_walk(void *pool,
-			  int (*visit)(void *ptr, size_t size, int used,
-				       void *context),
-			  void *context)
+int tlsf_walk(void *pool, const struct entrance *entrance,
+	      int (*visit)(void *ptr, size_t size, int used, void *context),
+	      void *context)
 {
-	struct call call = call_enter(pool);
+	struct call call = call_enter_by(pool, entrance);
 	struct block *block, *next;
 	struct area *area;
 	struct view view;
@@ -68,8 +67,7 @@ EXPORT int tlsf_pool_walk(void *pool,
 	if (!hooks_are_checked(call.hooks))
 		call_flush(&call);
 	for_each_area(area, call.pool) {
-		/* Walkers written for Conte's TLSF free the block they are
-		 * shown. */
+		/* Walkers for Conte's TLSF free the block they are shown. */
 		for (block = area_first_block(call.pool, area);
 		     block != area_marker(area); block = next) {
 			next = block_next(block);
@@ -86,6 +84,14 @@ EXPORT int tlsf_pool_walk(void *pool,
 out:
 	call_leave(&call);
 	return result;
+}
+
+EXPORT int tlsf_pool_walk(void *pool,
+			  int (*visit)(void *ptr, size_t size, int used,
+				       void *context),
+			  void *context)
+{
+	return tlsf_walk(pool, NULL, visit, context);
 }
 
 struct printer {

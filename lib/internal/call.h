@@ -48,11 +48,17 @@ HOT_INLINE struct call call_begin(void *handle, const struct entrance *entrance)
 	return call;
 }
 
-/* These two bracket a call on the pool as a whole. */
-static inline struct call call_enter(void *handle)
+/* One of these two, and call_leave(), bracket a call on the pool as a whole. */
+static inline struct call call_enter_by(void *handle,
+					const struct entrance *entrance)
 {
 	watch_mute();
-	return call_begin(handle, NULL);
+	return call_begin(handle, entrance);
+}
+
+static inline struct call call_enter(void *handle)
+{
+	return call_enter_by(handle, NULL);
 }
 
 static inline void call_leave(const struct call *call)
@@ -98,6 +104,11 @@ static inline struct tlsf_stats pool_stats(const struct pool *pool)
 				    .blocks = pool->blocks,
 				    .failures = pool->failures };
 }
+
+/* As tlsf_pool_walk(). @entrance may be NULL. */
+int tlsf_walk(void *pool, const struct entrance *entrance,
+	      int (*visit)(void *ptr, size_t size, int used, void *context),
+	      void *context);
 
 /* Calls the misuse hook, or stops the program. @pool may be NULL. */
 COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,

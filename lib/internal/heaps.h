@@ -147,10 +147,10 @@ struct tlsf_stats tlsf_heap_stats(int index);
 /* Those of heap 0, read without the lock. All zero before its first use. */
 struct tlsf_stats tlsf_heap_peek(void);
 
-/* Lowers the peak of heap 0 to its present use. */
-void tlsf_heap_reset_peak(void);
+/* Lowers the peak of a heap, whose index is good, to its present use. */
+void tlsf_heap_reset_peak(int index);
 
-/* The same, and walks the heap under its lock. */
+/* As tlsf_heap_stats(), and walks the heap under its lock. */
 struct heap_census tlsf_heap_census(int index);
 
 #endif

@@ -70,7 +70,4 @@ static inline void heaps_leave(unsigned long state)
 	heaps_unlock(state);
 }
 
-/* Not under the lock: as tlsf_heap_address_from_index(), for our own use. */
-void *tlsf_heap_handle(int index);
-
 #endif

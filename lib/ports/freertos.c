@@ -72,17 +72,24 @@ static void scheduler_unlock(void *context, unsigned long suspended)
 }
 
 #ifdef HAS_SEVERAL_CORES
-/* This form masks interrupts before it spins, so it suits a task as well. */
+/*
+ * This form of critical section suits a task as well. It does nothing until the
+ * scheduler starts, when a driver's handler may be running already.
+ */
 unsigned long tlsf_handlers_lock(void *context)
 {
+	unsigned long state = portSET_INTERRUPT_MASK_FROM_ISR();
+
 	(void)context;
-	return taskENTER_CRITICAL_FROM_ISR();
+	(void)taskENTER_CRITICAL_FROM_ISR();
+	return state;
 }
 
 void tlsf_handlers_unlock(void *context, unsigned long state)
 {
 	(void)context;
 	taskEXIT_CRITICAL_FROM_ISR(state);
+	portCLEAR_INTERRUPT_MASK_FROM_ISR(state);
 }
 #endif
 
@@ -94,61 +101,51 @@ const struct heap_port tlsf_rtos_port = {
 #endif
 };
 
-/* As heaps_lock(), but with no detour if the lock is the scheduler. */
-ALWAYS_INLINE unsigned long port_lock(void)
+/* Under the kernel's simulator, the library may have a mutex instead. */
+ALWAYS_INLINE bool scheduler_is_the_lock(void)
 {
-	if (&tlsf_heap_lock)
-		return heaps_lock();
-	vTaskSuspendAll();
-	return true;
+#ifdef __linux__
+	return false;
+#else
+	return !&tlsf_heap_lock;
+#endif
 }
 
-ALWAYS_INLINE void port_unlock(unsigned long state)
+/* The scheduler is suspended, so if that is the lock, there is none to take. */
+ALWAYS_INLINE void *alloc_suspended(size_t size)
 {
-	if (&tlsf_heap_lock)
+	unsigned long state = scheduler_is_the_lock() ? false : heaps_lock();
+	void *ptr = heap_try_alloc(tlsf_heaps, size, portBYTE_ALIGNMENT);
+
+	if (unlikely(!ptr))
+		return tlsf_heap_alloc_rest(tlsf_heaps, size,
+					    portBYTE_ALIGNMENT, state);
+	if (!scheduler_is_the_lock())
 		heaps_unlock(state);
-	else
-		(void)xTaskResumeAll();
-}
-
-/* Under the heaps' lock, so that a trace has the calls in their true order. */
-ALWAYS_INLINE void note_allocation(void *ptr)
-{
-	allocations += !!ptr;
-	traceMALLOC(ptr, malloc_usable_size_ex(ptr, NULL));
-}
-
-static COLD void *alloc_rest(size_t size, unsigned long state)
-{
-	void *ptr = NULL;
-
-	if (size) {
-		ptr = tlsf_heap_alloc_rest(tlsf_heaps, size, portBYTE_ALIGNMENT,
-					   state);
-		state = port_lock();
-	}
-	note_allocation(ptr);
-	heaps_unlock(state);
-	if (TLSF_TRACE && !ptr)
-		tlsf_trace_refused();
-	if (configUSE_MALLOC_FAILED_HOOK && !ptr)
-		vApplicationMallocFailedHook();
 	return ptr;
 }
 
+/*
+ * As in heap_4.c, the trace macros run with the scheduler suspended, to keep
+ * them in order, and under no other lock, so that they may use the heap.
+ */
 void *pvPortMalloc(size_t size)
 {
 	RECORD_REQUEST(pvPortMalloc(size), .kind = RECORD_MEMALIGN,
 		       .size = size, .align = portBYTE_ALIGNMENT);
-	unsigned long state = port_lock();
-	void *ptr =
-		size ? heap_try_alloc(tlsf_heaps, size, portBYTE_ALIGNMENT) :
-		       NULL;
+	void *ptr = NULL;
 
-	if (unlikely(!ptr))
-		return alloc_rest(size, state);
-	note_allocation(ptr);
-	port_unlock(state);
+	vTaskSuspendAll();
+	if (likely(size))
+		ptr = alloc_suspended(size);
+	if (likely(ptr))
+		allocations++;
+	traceMALLOC(ptr, malloc_usable_size_ex(ptr, NULL));
+	(void)xTaskResumeAll();
+	if (TLSF_TRACE && !ptr)
+		tlsf_trace_refused();
+	if (configUSE_MALLOC_FAILED_HOOK && !ptr)
+		vApplicationMallocFailedHook();
 	return ptr;
 }
 
@@ -162,17 +159,20 @@ void *pvPortCalloc(size_t n, size_t size)
 
 void vPortFree(void *ptr)
 {
-	unsigned long state;
-
 	if (!ptr)
 		return;
 	if (configHEAP_CLEAR_MEMORY_ON_FREE)
 		memset(ptr, 0, tlsf_heap_usable_size(ptr));
 
-	state = port_lock();
+	vTaskSuspendAll();
 	traceFREE(ptr, malloc_usable_size_ex(ptr, NULL));
 	frees++;
-	tlsf_heap_free_locked(ptr, state, tlsf_heaps);
+	if (scheduler_is_the_lock()) {
+		tlsf_heap_free_locked(ptr, true, tlsf_heaps);
+		return;
+	}
+	heap_release(tlsf_heaps, ptr);
+	(void)xTaskResumeAll();
 }
 
 void vPortDefineHeapRegions(const HeapRegion_t *const regions)
@@ -240,7 +240,7 @@ size_t xPortGetMinimumEverFreeHeapSize(void)
 
 void xPortResetHeapMinimumEverFreeHeapSize(void)
 {
-	tlsf_heap_reset_peak();
+	tlsf_heap_reset_peak(0);
 }
 
 #if tskKERNEL_VERSION_MAJOR * 100 + tskKERNEL_VERSION_MINOR >= 1003

@@ -25,27 +25,32 @@ long xTaskResumeAll(void)
 	return 0;
 }
 
+static unsigned int traced_while_masked;
+
 void stand_in_trace(void *ptr, size_t size, int freed)
 {
+	unsigned long masked = tlsf_interrupts_lock(NULL);
+
 	(void)ptr;
 	(void)size;
 	(void)freed;
+	traced_while_masked += masked;
+	tlsf_interrupts_unlock(NULL, masked);
 }
 
 #ifdef configNUMBER_OF_CORES
 static volatile unsigned int times_locked;
 
+/* As before the scheduler starts, these keep no interrupt out. */
 unsigned long stand_in_lock_cores(void)
 {
-	unsigned long state = tlsf_interrupts_lock(NULL);
-
 	times_locked++;
-	return state;
+	return 0;
 }
 
 void stand_in_unlock_cores(unsigned long state)
 {
-	tlsf_interrupts_unlock(NULL, state);
+	(void)state;
 }
 
 static void test_cores(void)
@@ -86,11 +91,18 @@ static void test_kernel(void)
 		PARTY(MEM_CUSTOM_MALLOC, MEM_CUSTOM_FREE));
 }
 
+static void test_trace(void)
+{
+	vPortFree(pvPortMalloc(10));
+	require(!pvPortMalloc(SIZE_MAX) && !traced_while_masked);
+}
+
 int main(void)
 {
 	tap_run("lwIP's blocks are heap 0's, and aligned", test_calls);
 	tap_run("a driver's interrupt may cut into malloc", test_malloc);
 	tap_run("a driver's interrupt may cut into pvPortMalloc", test_kernel);
+	tap_run("the trace macros run with interrupts on", test_trace);
 #ifdef configNUMBER_OF_CORES
 	tap_run("with several cores, the lock is the kernel's", test_cores);
 #endif

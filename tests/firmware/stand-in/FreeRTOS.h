@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <tlsf/interrupts.h>
 
 #ifndef configSUPPORT_DYNAMIC_ALLOCATION
 #define configSUPPORT_DYNAMIC_ALLOCATION 1
@@ -49,6 +50,10 @@ void stand_in_trace(void *ptr, size_t size, int freed);
 #define portMAX_DELAY UINT32_MAX
 #define taskENTER_CRITICAL()
 #define taskEXIT_CRITICAL()
+
+#define portSET_INTERRUPT_MASK_FROM_ISR() tlsf_interrupts_lock(NULL)
+#define portCLEAR_INTERRUPT_MASK_FROM_ISR(state) \
+	tlsf_interrupts_unlock(NULL, state)
 
 typedef struct {
 	uint8_t *pucStartAddress;
