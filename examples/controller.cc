@@ -116,8 +116,7 @@ static void control(long cycles)
 		}
 		errors.erase(cycle - 100);
 
-		/* A logger that falls behind loses records: memory is bounded.
-		 */
+		/* To bound memory, a logger that lags loses records. */
 		if (batch->size() < 1000)
 			batch->push_back("position " +
 					 std::to_string(position));

@@ -16,8 +16,7 @@ COLD void tlsf_misuse_report(const struct pool *pool, enum tlsf_misuse kind,
 	watch_mute();
 }
 
-/* Our own ops refuse another process's pool, which keeps that call out of here.
- */
+/* The ops refuse another process's pool, which keeps that call out of here. */
 ALWAYS_INLINE const struct pool_ops *ops_of(const struct pool *pool,
 					    const struct hooks *hooks)
 {

@@ -105,8 +105,7 @@ HOT_INLINE bool block_names_its_pool(const struct block *block)
 	return word & BLOCK_USED && word & BLOCK_OWNED;
 }
 
-/* A checked default pool trusts no header. Any other leaves that to the rest.
- */
+/* A checked default pool trusts no header. Others leave that to the rest. */
 static NOINLINE void *handle_judged(void *ptr, enum tlsf_misuse freed_kind)
 {
 	void *handle = default_get();

@@ -3,8 +3,8 @@
 # Includes point one way: down the layers of the preload and of the library,
 # and never in a circle. A module is a .c file with its header.
 
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 # From the top. Those joined by a comma may use each other.
 declare -A layers_of=(

@@ -10,9 +10,9 @@ AM_TESTS_ENVIRONMENT = \
 	       top_builddir='$(abs_top_builddir)' \
 	       CC='$(CC)' CXX='$(CXX)' MAKE='$(MAKE)';
 
-noinst_HEADERS += tests/random.h tests/tap.h
+noinst_HEADERS += tests/support/random.h tests/support/tap.h
 TESTS += tests/layers.sh
-EXTRA_DIST += tests/layers.sh tests/prefix.sh tests/tap.sh
+EXTRA_DIST += tests/layers.sh tests/support/prefix.sh tests/support/tap.sh
 
 include tests/firmware/local.mk
 include tests/pool/local.mk

@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-#include "tests/random.h"
+#include "tests/support/random.h"
 
 static inline uint64_t clamp(uint64_t value, uint64_t low, uint64_t high)
 {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A habit is one way in which programs use memory. This is what each defines.
- */
+/* A habit is one way in which programs use memory. Each defines this. */
 #ifndef MIXES_HABIT_H
 #define MIXES_HABIT_H
 

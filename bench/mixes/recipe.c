@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Turns a seed into a recipe. Any change here gives every seed a new meaning.
- */
+/* Turns a seed into a recipe. A change here gives every seed a new meaning. */
 #include "habit.h"
 
 #define MIN_VOLUME (4 * MIB)

@@ -2,7 +2,7 @@
 /* Seeded random scripts. */
 #include <stdlib.h>
 
-#include "../../tests/random.h"
+#include "../../tests/support/random.h"
 #include "../common/alloc.h"
 #include "pool.h"
 

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "core/compiler.h"
-#include "tests/random.h"
+#include "tests/support/random.h"
 
 #define BLOCKS 1024
 #define STEPS 100000

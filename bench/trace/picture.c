@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Follows the blocks of a replay, and notes which rows of the pool they cover.
- */
+/* Follows the blocks of a replay, and notes the rows that they cover. */
 #include "picture.h"
 
 #include <stdlib.h>

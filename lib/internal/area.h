@@ -133,8 +133,7 @@ struct addition {
  */
 struct area *tlsf_area_join(struct pool *pool, const struct addition *add);
 
-/* pool_area_remove.c: takes @start up to @end, within @area, out of the pool.
- */
+/* pool_area_remove.c: takes @start up to @end, in @area, out of the pool. */
 bool tlsf_area_remove(struct pool *pool, struct area *area, uintptr_t start,
 		      uintptr_t end);
 

@@ -48,8 +48,7 @@ struct pool_ops {
 			 const struct entrance *entrance);
 	void (*defer)(void *handle, void *ptr);
 
-	/* Frees a node of the deferred queue. False if it had to be reported.
-	 */
+	/* Frees a node of the deferred queue. False if it was reported. */
 	bool (*reclaim)(struct call *call, struct block *node);
 
 	/* The rest are NULL where a plain pool's behaviour will do. */

@@ -31,8 +31,7 @@ static inline bool call_grow(const struct call *call, size_t request,
 COLD struct block *tlsf_alloc_harder(struct call call, size_t request,
 				     size_t align);
 
-/* pool_calls.c: the one copy of the core's aligned allocation. Takes any
- * request. */
+/* pool_calls.c: the one copy of the core's aligned allocation, for any size. */
 struct block *tlsf_alloc_aligned(struct pool *pool, size_t request,
 				 size_t align);
 

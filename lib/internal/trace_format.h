@@ -205,8 +205,7 @@ static inline uint32_t line_checksum(const unsigned char *bytes, size_t count)
 	return crc;
 }
 
-/* Adds the checksum to @count @bytes, writes their line, and gives its length.
- */
+/* Writes @count @bytes and their checksum as a line, and gives its length. */
 static inline size_t line_encode(char *line, unsigned char *bytes, size_t count)
 {
 	uint32_t checksum = line_checksum(bytes, count);

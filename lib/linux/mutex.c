@@ -211,8 +211,7 @@ static bool pass_through(struct mutex *mutex)
 	return false;
 }
 
-/* From inside a call, waiting could never end, so the child takes its chance.
- */
+/* From inside a call a wait would never end, so the child takes its chance. */
 static void fork_prepare(void)
 {
 	if (!is_only_thread() && !any_mutex(is_held_here)) {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The Linux side of ../internal/platform.h, which says what each of these does.
- */
+/* The Linux side of ../internal/platform.h, which says what these do. */
 #ifndef TLSF_LINUX_PLATFORM_H
 #define TLSF_LINUX_PLATFORM_H
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Environment variables as people type them: in any case, with spaces around.
- */
+/* Environment variables as people type them: any case, with spaces around. */
 #ifndef TLSF_LINUX_SETTING_H
 #define TLSF_LINUX_SETTING_H
 

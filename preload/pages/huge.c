@@ -40,8 +40,7 @@
 static struct account {
 	size_t credit;
 	size_t fines;
-	size_t unjudged; /* Earned by fresh pages: steady churn makes no calls.
-			  */
+	size_t unjudged; /* Earned by fresh pages, so churn makes no calls. */
 } accounts[ACCOUNTS] LARGE;
 
 /* The latest such block on fresh pages, while there is only one thread. */

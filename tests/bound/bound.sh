@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # Usage: bound.sh x86-64 COMPILER | cortex-m3
 # The time bound of a plain pool, read from the binary. See tlsf-bound(7).
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 # shellcheck source=tests/firmware/cross.sh
 . "$top_srcdir/tests/firmware/cross.sh"
 # shellcheck source=tests/firmware/figures.sh

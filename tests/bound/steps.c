@@ -6,7 +6,7 @@
 #include <err.h>
 #include <stdio.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "tlsf.h"
 #include "trap.h"
 

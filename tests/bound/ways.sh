@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # The time bound of each way into a heap on Cortex-M3, read from its image and
 # held to the table in tlsf-bound(7).
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 # shellcheck source=tests/firmware/cross.sh
 . "$top_srcdir/tests/firmware/cross.sh"
 # shellcheck source=tests/firmware/ways.sh

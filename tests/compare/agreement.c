@@ -6,8 +6,8 @@
  */
 #include <math.h>
 
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 #include "made-up.h"
 
 #define SEEDS 1500

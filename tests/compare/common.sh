@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # Shared by the tests of tlsf-compare, which run in their scratch folder.
 
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 tool=$top_builddir/bench/tlsf-compare
 # shellcheck disable=SC2034 # For the scripts that source this one.

@@ -6,7 +6,7 @@
 #include "../../bench/compare/latency.h"
 #include "../../bench/compare/score.h"
 #include "../../bench/compare/statistics.h"
-#include "../tap.h"
+#include "../support/tap.h"
 
 static bool near(double value, double expected)
 {

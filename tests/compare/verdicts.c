@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What tlsf-compare concludes from made-up samples, and how often it errs. */
 #include "../../bench/compare/verdict.h"
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 #include "made-up.h"
 
 #define TRIALS 300

@@ -6,8 +6,8 @@
 #
 # Code that is not compiled for this machine has no figure: lib/ports/,
 # and the code for 32 bits, for processors without atomics and for ASan.
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 top_srcdir=$(realpath "$top_srcdir") # As gcov will spell it.
 read -ra programs <<<"$1"
@@ -23,7 +23,8 @@ build() {
 	"$top_srcdir/configure" -q --disable-static CC=gcc &&
 		"${make[@]}" CFLAGS="$counting" lib/libtlsf.la \
 			preload/libtlsf-preload.la \
-			tests/coverage/{heaps,sizes,unlocked} &&
+			tests/firmware/host/bare-{table,unlocked} \
+			tests/preload/sizes &&
 		"${make[@]}" "${programs[@]}"
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <tlsf.h>
 
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 
 #define SIZE 1000
 

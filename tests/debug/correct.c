@@ -10,8 +10,8 @@
 #include <tlsf.h>
 
 #include "../pool/payload.h"
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 
 #define KIB ((size_t)1024)
 #define SLOTS 64

@@ -6,12 +6,14 @@ check_PROGRAMS += \
 	tests/debug/correct \
 	tests/debug/misuse \
 	tests/debug/preloaded \
+	tests/debug/refusals \
 	tests/debug/reloaded
 debug_scripts = \
 	tests/debug/correct.sh \
 	tests/debug/misuse.sh \
 	tests/debug/preloaded.sh
-TESTS += tests/debug/checked tests/debug/correct $(debug_scripts)
+TESTS += tests/debug/checked tests/debug/correct tests/debug/refusals \
+	$(debug_scripts)
 EXTRA_DIST += $(debug_scripts) \
 	tests/debug/.clang-tidy \
 	tests/debug/asan.sh \
@@ -36,6 +38,8 @@ tests_debug_misuse_LDADD = lib/libtlsf.la
 tests_debug_misuse_LDFLAGS = $(debug_test_flags)
 tests_debug_preloaded_CFLAGS = $(AM_CFLAGS) -fno-builtin
 tests_debug_preloaded_LDFLAGS = $(debug_test_flags)
+tests_debug_refusals_LDADD = lib/libtlsf.la
+tests_debug_refusals_LDFLAGS = $(debug_test_flags)
 tests_debug_reloaded_LDADD = -ldl
 
 phony += check-asan check-valgrind
@@ -50,3 +54,9 @@ phony += check-valgrind-heaps
 check-valgrind: check-valgrind-heaps
 check-valgrind-heaps: tests/firmware/host/heap
 	valgrind -q --error-exitcode=1 tests/firmware/host/heap
+
+# Memcheck rightly objects to each of these calls; the test judges the library.
+phony += check-valgrind-refusals
+check-valgrind: check-valgrind-refusals
+check-valgrind-refusals: tests/debug/refusals
+	valgrind --log-file=/dev/null tests/debug/refusals plain

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # Each misuse ends in SIGABRT and one exact line. With SURVEY=1 this also prints
 # what glibc does, and what happens where misuse.txt promises nothing.
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 program=$top_builddir/tests/debug/misuse
 preload=LD_PRELOAD=$top_builddir/preload/.libs/libtlsf-preload.so

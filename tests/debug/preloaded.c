@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "../pool/payload.h"
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 
 #define MIB ((size_t)1 << 20)
 

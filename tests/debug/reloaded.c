@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Loads and unloads the library named, leaving a block behind every other time.
- */
+/* Loads and unloads a library, and leaves a block behind every other time. */
 #include <dlfcn.h>
 #include <stddef.h>
 

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # make bench-firmware [HEAP_4=path/to/heap_4.c]
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 # shellcheck source=tests/firmware/cross.sh
 . "$top_srcdir/tests/firmware/cross.sh"
 # shellcheck source=tests/firmware/figures.sh

@@ -4,7 +4,7 @@
 #define TESTS_FIRMWARE_CONTEND_H
 
 #include "tests/pool/inspect.h"
-#include "tests/random.h"
+#include "tests/support/random.h"
 #include "timer.h"
 
 #define INTERRUPTS 5000

@@ -8,7 +8,7 @@
 
 #include "core/compiler.h"
 #include "tests/firmware/counter.h"
-#include "tests/random.h"
+#include "tests/support/random.h"
 #include "tlsf.h"
 
 #define RANDOM_CALLS 50000

@@ -17,6 +17,16 @@ tests_firmware_host_linux_LDFLAGS = -no-install -pthread
 tests_firmware_host_mini_LDADD = lib/libtlsf.la
 tests_firmware_host_mini_LDFLAGS = -no-install
 
+# These link the library as firmware does, without TLSF_LINUX.
+bare_tests = tests/firmware/host/bare-table tests/firmware/host/bare-unlocked
+TESTS += $(bare_tests)
+CLEANFILES += $(bare_tests)
+
+$(bare_tests): %: %.c $(lib_libtlsf_la_SOURCES)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -O0 -o $@ $< \
+		$(srcdir)/lib/*.c
+
 EXTRA_DIST += \
 	tests/firmware/bench.sh \
 	tests/firmware/capacity.c \
@@ -31,6 +41,9 @@ EXTRA_DIST += \
 	tests/firmware/footprint.sh \
 	tests/firmware/freertos.c \
 	tests/firmware/hello.c \
+	tests/firmware/host/bare-table.c \
+	tests/firmware/host/bare-unlocked.c \
+	tests/firmware/host/simulator.c \
 	tests/firmware/interrupts.c \
 	tests/firmware/libc.c \
 	tests/firmware/libc.sh \

@@ -5,7 +5,7 @@
  */
 #include "core/compiler.h"
 #include "counter.h"
-#include "tests/random.h"
+#include "tests/support/random.h"
 #include "way.h"
 
 #define BLOCKS 100

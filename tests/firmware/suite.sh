@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # What the scripts of make check-firmware source.
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 # shellcheck source=tests/firmware/cross.sh
 . "$top_srcdir/tests/firmware/cross.sh"
 

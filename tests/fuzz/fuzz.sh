@@ -7,8 +7,8 @@
 #   make check-fuzz-pool FUZZ_ARGS='-max_total_time=600 /tmp/corpus'
 #
 # An input that fails is kept in the build tree; name it to run it again.
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 cd "$top_srcdir" || exit
 case $1 in

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # Sourced by the tests here: installs the package, and builds programs on it.
-# shellcheck source=../prefix.sh
-. "${top_srcdir:?}/tests/prefix.sh"
+# shellcheck source=../support/prefix.sh
+. "${top_srcdir:?}/tests/support/prefix.sh"
 
 sources=$top_srcdir/tests/linked
 unset "${!TLSF_@}"

@@ -69,8 +69,7 @@ static void show(void)
 	       usage().reserve / MIB, status_mib("VmLck:"));
 }
 
-/* These are the errors of a refused lock, which leaves the reserve in effect.
- */
+/* The errors of a refused lock, which leaves the reserve in effect. */
 static int reserve(size_t size, size_t limit)
 {
 	return !tlsf_reserve(size, limit) ||

@@ -7,7 +7,7 @@
 #include <tlsf/allocator.hpp>
 #include <vector>
 
-#include "../tap.h"
+#include "../support/tap.h"
 
 namespace
 {

@@ -5,7 +5,7 @@
  */
 #include <core/class.h>
 
-#include "../tap.h"
+#include "../support/tap.h"
 
 struct class
 {

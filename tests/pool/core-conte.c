@@ -2,8 +2,8 @@
 /* The interface of Conte's TLSF, used as his programs use it. */
 #include <tlsf/conte/tlsf.h>
 
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 
 #define POOL_BYTES 12000
 

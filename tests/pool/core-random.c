@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Seeded random calls against the model. Link with model.c. */
-#include "../random.h"
+#include "../support/random.h"
 #include "arena.h"
 #include "model.h"
 

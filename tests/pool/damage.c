@@ -6,7 +6,7 @@
 #include <internal/hooks.h>
 #include <internal/table.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "pages.h"
 
 #define SIZE (16 * KIB)
@@ -16,8 +16,7 @@ static struct pool *pool;
 static struct area *added;
 static struct hooks *hooks;
 
-/* In address order. The two holes share a list, which starts with the second.
- */
+/* In address order. The two holes share a list, with the second first. */
 static struct block *used, *hole, *owned, *head, *fence;
 
 static void build(void)

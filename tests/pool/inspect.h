@@ -6,7 +6,7 @@
 #include <string.h>
 #include <tlsf.h>
 
-#include "../tap.h"
+#include "../support/tap.h"
 #include "payload.h"
 
 #define REFUSED ((size_t)-1)

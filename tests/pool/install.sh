@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # Installs under a fresh prefix, and uses only what is there, as a user would.
-# shellcheck source=../prefix.sh
-. "${top_srcdir:?}/tests/prefix.sh"
+# shellcheck source=../support/prefix.sh
+. "${top_srcdir:?}/tests/support/prefix.sh"
 
 is_cached() {
 	$ldconfig -p | grep -F "$1 (" | grep -F "=> $libdir/"

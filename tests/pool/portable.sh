@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # The library as firmware takes it: lib/*.c, with no configure step.
-# shellcheck source=../tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=../support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 read -ra cc <<<"$CC"
 cd "$scratch" || exit
@@ -50,6 +50,8 @@ if command -v cmake >/dev/null; then
 	check 'CMake builds it as a subproject' \
 		as_subproject core-default.c tlsf::tlsf
 	check "with Conte's interface too" as_subproject consumer/conte.c tlsf::conte
+	check "and the FreeRTOS port, for the kernel's simulator" \
+		as_subproject ../firmware/host/simulator.c tlsf::freertos
 else
 	skip 'CMake builds it as a subproject' 'no cmake'
 fi

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A pool in memory that another program maps too. This file is both programs.
- */
+/* A pool in memory that another program maps too. This file is both. */
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "pages.h"
 
 #define THREADS 4

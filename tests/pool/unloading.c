@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../tap.h"
+#include "../support/tap.h"
 
 #define ROUNDS 50
 #define BLOCKS 100

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "blocks.h"
-#include "../random.h"
+#include "../support/random.h"
 #include "process.h"
 #include "validator.h"
 

@@ -6,7 +6,7 @@
  * `make check-bound` replays the cases whose names end in "within_the_bound".
  */
 #include "../bound/meter.h"
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "bystander.h"
 #include "process.h"

@@ -2,7 +2,7 @@
 /* Memory follows live data. */
 #include <semaphore.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "kernel.h"
 #include "process.h"

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "../bound/meter.h"
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "process.h"
 #include "race.h"

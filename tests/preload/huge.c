@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "kernel.h"
 #include "process.h"

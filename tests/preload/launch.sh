@@ -6,8 +6,8 @@
 #   EMULATOR   qemu-user and its options
 #   ALLOCATOR  the file that malloc must come from, if it is not the library
 
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 : "${CASES=$top_builddir/tests/preload/cases}"
 : "${PRELOAD=$top_builddir/preload/.libs/libtlsf-preload.so}"

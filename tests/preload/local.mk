@@ -53,10 +53,15 @@ tests_preload_libtlsf_preload_validated_la_LIBADD = preload/liballocator.la
 tests_preload_libtlsf_preload_validated_la_LDFLAGS = -module -avoid-version \
 	-shared -rpath /nowhere -Wl,-z,now
 
+check_PROGRAMS += tests/preload/sizes
+tests_preload_sizes_SOURCES = tests/preload/sizes.c preload/os/size.c
+TESTS += tests/preload/sizes
+
 preload_tests = \
 	tests/preload/stepped.sh \
 	tests/preload/unstepped.sh \
 	tests/preload/validator.sh \
+	tests/preload/limits.sh \
 	tests/preload/settings.sh \
 	tests/preload/symbols.sh
 TESTS += $(preload_tests)

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "kernel.h"
 #include "process.h"

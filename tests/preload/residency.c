@@ -2,7 +2,7 @@
 /* What stays resident, in programs that have made allocators hoard memory. */
 #include <semaphore.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "process.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stddef.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "blocks.h"
 #include "process.h"
 #include "traffic.h"

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # Runs a command with the preload and without it. Source this instead of tap.sh.
 
-# shellcheck source=../tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=../support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 preload=${top_builddir:?}/preload/.libs/libtlsf-preload.so
 cd "$scratch" || exit

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "../../bench/trace/pools.h"
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 
 #define LINES 200
 #define POOL 0x20000000

@@ -10,7 +10,7 @@
 #include <tlsf/mini.h>
 #include <tlsf/trace.h>
 
-#include "../random.h"
+#include "../support/random.h"
 #include "FreeRTOS.h"
 #include "task.h"
 

@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2034 # The variables are for the tests.
 # What the tests of tlsf-trace share. They run in $scratch.
 
-# shellcheck source=../tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=../support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 here=$top_srcdir/tests/trace
 tool=$top_builddir/bench/tlsf-trace

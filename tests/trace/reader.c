@@ -5,8 +5,8 @@
 #include "../../bench/trace/addresses.h"
 #include "../../bench/trace/pools.h"
 #include "../../bench/trace/sizing.h"
-#include "../random.h"
-#include "../tap.h"
+#include "../support/random.h"
+#include "../support/tap.h"
 
 static unsigned char fixture[4096];
 static size_t fixture_size;

@@ -11,7 +11,7 @@
 #include <tlsf.h>
 #include <unistd.h>
 
-#include "../random.h"
+#include "../support/random.h"
 
 #define THREADS 4
 #define THREAD_ROUNDS 10000

@@ -26,8 +26,7 @@ void record_append(const struct trace_record *record, const char *text);
 
 /* origins.c, while record_send() holds the ring */
 
-/* Fills in the task, and sends what a reader needs to name it and the caller.
- */
+/* Fills in the task, and sends what it takes to name it and the caller. */
 void origin_describe(struct trace_record *record, uint32_t process);
 
 /* Also true if that cannot be told. */

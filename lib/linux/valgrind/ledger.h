@@ -27,8 +27,7 @@ struct entry {
 	enum entry_state state;
 };
 
-/* The entry of @list after @node, which may be @list itself. NULL at the end.
- */
+/* The entry after @node, which may be @list itself. NULL at the end. */
 static inline struct entry *entry_after(const struct ring *list,
 					const struct ring *node)
 {

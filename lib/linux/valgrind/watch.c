@@ -210,8 +210,7 @@ static void watched_defer(void *handle, void *ptr)
 	memcheck_unmute();
 }
 
-/* Which bits of a block are defined, kept while Memcheck has no record of it.
- */
+/* A block's defined bits, kept while Memcheck has no record of the block. */
 struct shadow {
 	void *bits;
 	size_t size;

@@ -8,4 +8,5 @@ FetchContent_Declare(tlsf SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/../../..")
 FetchContent_MakeAvailable(tlsf)
 
 add_executable(program ${PROGRAM})
+target_include_directories(program PRIVATE ../../firmware/stand-in)
 target_link_libraries(program PRIVATE ${TARGETS})

@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "../../preload/os/size.h"
-#include "../tap.h"
+#include "../support/tap.h"
 
 static bool means(const char *text, size_t expected)
 {

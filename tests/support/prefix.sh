@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2034 # The variables are for the tests.
 # Sourced by tests of the installed package. "run_make install" fills a fresh
 # prefix, which the compiler, pkg-config, the loader and the shell then search.
-# shellcheck source=tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 prefix=$scratch/prefix
 libdir=$prefix/lib

@@ -2,7 +2,7 @@
 /* The heaps in firmware that links no table, lock or port. */
 #include <internal/heaps.h>
 
-#include "../pool/inspect.h"
+#include "../../pool/inspect.h"
 
 static _Alignas(16) char memory[2][4096];
 

@@ -2,7 +2,7 @@
 /* The heaps as firmware builds them: a linked table, and the ports' calls. */
 #include <internal/heaps.h>
 
-#include "../pool/inspect.h"
+#include "../../pool/inspect.h"
 
 #define SIZE 4096
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # The preload's settings at their limits.
-# shellcheck source=tests/tap.sh
-. "${top_srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/support/tap.sh
+. "${top_srcdir:?}/tests/support/tap.sh"
 
 preload=${top_builddir:?}/preload/.libs/libtlsf-preload.so
 unset "${!TLSF_@}"
