@@ -31,7 +31,8 @@ row 'Blocks of 24 bytes in an 8 KiB pool, TLSF_ALIGN=4' \
 printf '\n%-16s%-30s%s\n' '' -Os -O2
 printf '%-14s' ''
 printf '%11s%11s%8s' allocate free flash allocate free flash
-for name in "${ways[@]}" ${HEAP_4:+heap_4} stock-{nano,newlib,picolibc}; do
+for name in "${ways[@]}" regions ${HEAP_4:+heap_4} \
+	stock-{nano,newlib,picolibc}; do
 	printf '\n%-14s' "$name"
 	for level in -Os -O2; do
 		way "$name" $level

@@ -13,7 +13,7 @@
 #include <tlsf/mini.h>
 
 #if defined(WAY_POOL) || defined(WAY_HOOKED) || defined(WAY_MINI) || \
-	defined(WAY_HEAP) || defined(WAY_LWIP)
+	defined(WAY_HEAP) || defined(WAY_LWIP) || defined(WAY_REGIONS)
 static uint8_t memory[64 << 10];
 #endif
 
@@ -61,6 +61,14 @@ static void way_start(void)
 	init_memory_pool(sizeof(memory), memory);
 #elif defined(WAY_MINI)
 	HeapInit(memory, sizeof(memory));
+#elif defined(WAY_REGIONS)
+	static const HeapRegion_t regions[] = {
+		{ memory, 16 << 10 },
+		{ memory + (17 << 10), 47 << 10 },
+		{ NULL, 0 },
+	};
+
+	vPortDefineHeapRegions(regions);
 #endif
 #ifdef WAY_HOOKED
 	tlsf_pool_set_lock(memory, tlsf_interrupts_lock, tlsf_interrupts_unlock,

@@ -28,6 +28,10 @@ way() {
 	new) parts=(-DWAY_NEW "$lib"/ports/{libc,picolibc}.c) ;;
 	stock-*) parts=(-DWAY_LIBC) ;;
 	freertos) parts=("${kernel[@]}" "$lib/ports/freertos.c") ;;
+	regions)
+		parts=("${kernel[@]}" -UconfigTOTAL_HEAP_SIZE -DWAY_REGIONS
+			"$lib/ports/freertos.c")
+		;;
 	heap_4) parts=("${kernel[@]}" -w "${HEAP_4:?}") ;;
 	lwip)
 		parts=(-DWAY_LWIP -DMEM_ALIGNMENT=4 -I"$firmware/stand-in"
