@@ -53,6 +53,14 @@ ALWAYS_INLINE bool heap_is_home_of(const struct heap *heap, const void *ptr)
 	return (uintptr_t)ptr - (uintptr_t)heap->pool < heap->home;
 }
 
+/* A heap that has a home shares none of its areas. Memcheck hides them. */
+ALWAYS_INLINE bool heap_surely_holds(const struct heap *heap, const void *ptr)
+{
+	return likely(heap_is_home_of(heap, ptr)) ||
+	       (heap->home && !watching() &&
+		tlsf_area_holding(heap->pool, ptr));
+}
+
 /* Under the lock. If no heap holds @ptr, unlocks, reports it and gives NULL. */
 static NOINLINE struct pool *pool_holding(void *ptr, unsigned long state)
 {
@@ -94,7 +102,7 @@ FLATTENED void tlsf_heap_free_locked(void *ptr, unsigned long state,
 {
 	struct pool *pool = heap->pool;
 
-	if (unlikely(!heap_is_home_of(heap, ptr))) {
+	if (unlikely(!heap_surely_holds(heap, ptr))) {
 		pool = pool_losing(ptr, state);
 		if (!pool)
 			return;
@@ -137,8 +145,8 @@ EXPORT void *tlsf_heap_realloc(int index, void *ptr, size_t size)
 		return NULL;
 	}
 	call.state = heaps_lock();
-	call.pool = heap_is_home_of(heap, ptr) ? heap->pool :
-						 pool_losing(ptr, call.state);
+	call.pool = heap_surely_holds(heap, ptr) ? heap->pool :
+						   pool_losing(ptr, call.state);
 	if (unlikely(!call.pool))
 		return NULL;
 	hooks = pool_hooks(call.pool);

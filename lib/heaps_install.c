@@ -69,6 +69,14 @@ static void heaps_end_within(void *ptr)
 	}
 }
 
+static bool heap_overlaps(const struct heap *heap, const void *base,
+			  size_t length)
+{
+	const struct area *area = tlsf_area_from(heap->pool, (uintptr_t)base);
+
+	return area && area->start < (uintptr_t)base + length;
+}
+
 /* False if the region would trample on a heap. */
 static bool region_is_spare(const void *base, size_t length)
 {

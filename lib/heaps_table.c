@@ -58,12 +58,16 @@ static void heaps_start(void)
 #pragma weak tlsf_rtos_port
 #pragma weak tlsf_libc_port
 
+/* The heaps so far are those of the entries before @entry. */
 static bool entry_is_spare(const struct tlsf_heap_entry *entry)
 {
-	const struct heap *heap;
+	const struct tlsf_heap_entry *other = tlsf_heap_table;
 
-	for_each_heap(heap) {
-		if (heap_overlaps(heap, entry->base, entry->length))
+	for (const struct heap *heap = tlsf_heaps; other < entry;
+	     other++, heap++) {
+		if (heap->pool &&
+		    (block_distance(other->base, entry->base) < other->length ||
+		     block_distance(entry->base, other->base) < entry->length))
 			return false;
 	}
 	return true;
@@ -102,7 +106,6 @@ COLD struct pool *tlsf_heap_start(const struct heap *heap)
 	return heap->pool;
 }
 
-/* No block is at the very start of an area, so that belongs further out. */
 struct pool *tlsf_heap_pool_around(const void *ptr)
 {
 	const struct heap *heap;
@@ -110,11 +113,9 @@ struct pool *tlsf_heap_pool_around(const void *ptr)
 	uintptr_t innermost = 0;
 
 	for_each_heap(heap) {
-		const struct area *area =
-			tlsf_area_from(heap->pool, (uintptr_t)ptr);
+		const struct area *area = tlsf_area_holding(heap->pool, ptr);
 
-		if (area && area->start < (uintptr_t)ptr &&
-		    area->start > innermost) {
+		if (area && area->start > innermost) {
 			innermost = area->start;
 			pool = heap->pool;
 		}

@@ -89,3 +89,20 @@ struct area *tlsf_area_from(const struct pool *pool, uintptr_t address)
 	}
 	return found;
 }
+
+/* No block is at the very start of an area, so that belongs further out. */
+NOINLINE struct area *tlsf_area_holding(const struct pool *pool,
+					const void *ptr)
+{
+	struct area *area = pool->areas;
+
+	while (area) {
+		if ((uintptr_t)ptr >= (uintptr_t)area)
+			area = area->higher;
+		else if ((uintptr_t)ptr <= area->start)
+			area = area->lower;
+		else
+			break;
+	}
+	return area;
+}

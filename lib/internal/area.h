@@ -105,6 +105,9 @@ void tlsf_area_unlink(struct pool *pool, struct area *area);
 /* The lowest area that ends past @address, or NULL. */
 struct area *tlsf_area_from(const struct pool *pool, uintptr_t address);
 
+/* The area in which a block could be at @ptr, or NULL. */
+struct area *tlsf_area_holding(const struct pool *pool, const void *ptr);
+
 #define for_each_area(area, pool)                        \
 	for ((area) = tlsf_area_from((pool), 0); (area); \
 	     (area) = tlsf_area_from((pool), area_end(area)))

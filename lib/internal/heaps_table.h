@@ -43,14 +43,6 @@ int tlsf_heap_index_of(int id);
 /* Leaves it to the caller to see that the region is spare, and to count it. */
 bool tlsf_heap_make(int index, void *base, size_t length, int id);
 
-static inline bool heap_overlaps(const struct heap *heap, const void *base,
-				 size_t length)
-{
-	const struct area *area = tlsf_area_from(heap->pool, (uintptr_t)base);
-
-	return area && area->start < (uintptr_t)base + length;
-}
-
 /* The innermost pool around @ptr, or NULL. */
 struct pool *tlsf_heap_pool_around(const void *ptr);
 

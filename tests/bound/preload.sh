@@ -132,7 +132,8 @@ check 'preload: no function has more loops than its rules stand for' \
 	awk -f "$here/census.awk" "$here/preload.rules" "$preload"/*.[ch] \
 	"$preload"/*/*.[ch] "$top_srcdir"/lib/core/*.h
 check 'preload: real calls make no breach' trace_cases
-mapfile -t rows < <(grep -E '^[^|]+\|(malloc|free)\|' "$manual")
+mapfile -t rows < <(sed '1,/^.SH THE PRELOAD/d' "$manual" |
+	grep -E '^[^|]+\|(malloc|free)\|')
 check 'preload: the manual has its table' test "${#rows[@]}" -ge ${#figures[@]}
 for row in "${rows[@]}"; do
 	IFS='|' read -ra fields <<<"$row"

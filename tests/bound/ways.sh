@@ -31,6 +31,7 @@ declare -A calls_of=(
 
 # The first call, misuse, and a block outside its heap's first region.
 outside='tlsf_heap_start|tlsf_misuse_report|pool_losing|free_by_ops'
+outside+='|tlsf_area_holding'
 outside+="|$not_growing"
 
 # bound WAY CALL LEFT_OUT
