@@ -174,8 +174,7 @@ static bool read_record(FILE *log, char *field[FIELD_COUNT],
 	return field[FIELD_HEAD][0];
 }
 
-/* A silent program with nothing against it was killed before it could report.
- */
+/* A silent program with nothing against it was killed before it reported. */
 static void explain_silence(struct hearing *hearing, struct process *process)
 {
 	if (!process->reason && access(process->awaited, F_OK))

@@ -89,8 +89,7 @@ static void find_program(char program[PATH_MAX])
 
 	if (!realpath(getauxval(AT_BASE) ? "/proc/self/exe" : given, program))
 		snprintf(program, PATH_MAX, "%s", program_invocation_name);
-	/* Users know a link's name: Debian's redis-server is redis-check-rdb.
-	 */
+	/* Users know the link: Debian's redis-server is redis-check-rdb. */
 	else if (is_universal(given) && realpath(given, target) &&
 		 !strcmp(target, program))
 		snprintf(program, PATH_MAX, "%s", given);

@@ -60,8 +60,7 @@ void measure_memory(struct comparison *comparison);
 void table_print(const struct comparison *comparison);
 void json_print(const struct comparison *comparison);
 
-/* plot.c: plot_check() refuses before any run what plot_write() could not do.
- */
+/* plot.c: plot_check() refuses early what plot_write() could not do. */
 void plot_check(const char *path);
 void plot_write(const struct comparison *comparison);
 

@@ -27,8 +27,7 @@ char *latency_attach(struct list *environment)
 	char *path = scratch_file();
 	FILE *file = fopen(path, "we");
 
-	/* Written out, as a hole on a full disk would be SIGBUS in the command.
-	 */
+	/* Written out, as a hole on a full disk is SIGBUS in the command. */
 	if (!file || !fwrite(zeros, size, 1, file) || fclose(file))
 		err(EXIT_FAILURE, "%s", path);
 	environment_preload(environment, stopwatch);

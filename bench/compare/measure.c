@@ -47,8 +47,7 @@ static void check_testimony(const struct comparison *comparison,
 	     contender->name);
 }
 
-/* Passes on what the preload had to say, such as that a reserve was outgrown.
- */
+/* Passes on the preload's warning, such as that a reserve was outgrown. */
 static void relay_warnings(struct comparison *comparison,
 			   const struct contender *contender)
 {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The stopwatch module's side of its file: the mapping, and threads' records.
- */
+/* The stopwatch module's side of its file: the mapping and its records. */
 #ifndef COMPARE_RECORDS_H
 #define COMPARE_RECORDS_H
 

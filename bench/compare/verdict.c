@@ -109,8 +109,7 @@ int verdict_leader(const struct comparison *comparison, enum metric metric)
 bool verdict_trails(const struct comparison *comparison, int index, int leader,
 		    enum metric metric)
 {
-	/* The table has this pair the other way up, which rounds differently.
-	 */
+	/* The table has this pair inverted, which rounds differently. */
 	if (index == CONTENDER_BASELINE)
 		return verdict_finding(comparison, leader, metric).verdict ==
 		       VERDICT_BETTER;
