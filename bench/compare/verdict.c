@@ -21,14 +21,22 @@ const char *const verdict_words[] = {
 	[VERDICT_WORSE] = "worse",
 };
 
+/*
+ * A ratio of 1.021 prints as 1.02, and its interval as 1.02 to 1.03 however
+ * long we run. So an interval that lies wholly past the tolerance decides too.
+ */
 static enum verdict judge(struct ratio percent, int tolerance,
 			  bool higher_is_better)
 {
-	if (percent.low >= 100 - tolerance && percent.high <= 100 + tolerance)
+	int least = 100 - tolerance, most = 100 + tolerance;
+
+	if (percent.low >= least && percent.high <= most)
 		return VERDICT_SAME;
-	if (percent.high < 100 && percent.estimate < 100 - tolerance)
+	if (percent.high <= least ||
+	    (percent.high < 100 && percent.estimate < least))
 		return higher_is_better ? VERDICT_WORSE : VERDICT_BETTER;
-	if (percent.low > 100 && percent.estimate > 100 + tolerance)
+	if (percent.low >= most ||
+	    (percent.low > 100 && percent.estimate > most))
 		return higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
 	return VERDICT_INCONCLUSIVE;
 }

@@ -121,13 +121,15 @@ static void check_row(int metric, const struct row *row, double baseline)
 	double quotient = 100 * row->figure / baseline;
 	bool is_within =
 		row->low >= 100 - tolerance && row->high <= 100 + tolerance;
-	bool differs = (row->low > 100 || row->high < 100) &&
-		       labs(row->ratio - 100) > tolerance;
+	bool is_past =
+		row->low >= 100 + tolerance || row->high <= 100 - tolerance;
+	bool differs = is_past || ((row->low > 100 || row->high < 100) &&
+				   labs(row->ratio - 100) > tolerance);
 	bool is_ahead = higher_is_better(metric) ? row->figure > baseline :
 						   row->figure < baseline;
 	static const char *const words[] = { "inconclusive", "same", "better",
 					     "worse" };
-	int expected = differs ? 3 - is_ahead : is_within;
+	int expected = is_within ? 1 : differs ? 3 - is_ahead : 0;
 
 	require(fabs(quotient - row->ratio) <= 0.5 + quotient * PRINTING_ERROR);
 	require(row->low <= row->ratio && row->ratio <= row->high);

@@ -59,6 +59,25 @@ static void test_sentences(void)
 	require(says(steady(2, 0.5, 0.5, 0.5), "inconclusive: too few runs"));
 }
 
+static enum verdict steady_verdict(double wall, double rss)
+{
+	return verdict_overall(steady(10, wall, 1, rss), CONTENDER_TLSF);
+}
+
+static void test_edge_of_tolerance(void)
+{
+	for (int permille = 900; permille <= 1100; permille++) {
+		enum verdict beyond =
+			permille < 1000 ? VERDICT_BETTER : VERDICT_WORSE;
+		int distance = abs(permille - 1000);
+
+		require(steady_verdict(permille / 1000.0, 1) ==
+			(distance > 20 ? beyond : VERDICT_SAME));
+		require(steady_verdict(1, permille / 1000.0) ==
+			(distance > 50 ? beyond : VERDICT_SAME));
+	}
+}
+
 static void test_memory_waits_for_time(void)
 {
 	struct comparison *comparison = steady(10, 1, 1, 1.012);
@@ -156,6 +175,8 @@ static void test_error_rates(void)
 int main(void)
 {
 	tap_run("the closing sentence", test_sentences);
+	tap_run("without noise, every ratio has a verdict",
+		test_edge_of_tolerance);
 	tap_run("memory does not decide while time is open",
 		test_memory_waits_for_time);
 	tap_run("one slow run moves no ratio", test_one_slow_run);
