@@ -13,6 +13,7 @@ bench_compare_libcompare_la_SOURCES = \
 	bench/compare/baseline.c bench/compare/baseline.h \
 	bench/compare/comparison.h \
 	bench/compare/contender.c bench/compare/contender.h \
+	bench/compare/figure.c bench/compare/figure.h \
 	bench/compare/helper.c bench/compare/helper.h \
 	bench/compare/histogram.h \
 	bench/compare/input.c bench/compare/input.h \

@@ -13,37 +13,12 @@
 
 #include "../common/alloc.h"
 
-#define DIGITS "0123456789"
-#define KIB 1024.0
+#define ESCAPE '\033'
 
-static const struct unit {
-	const char *name;
-	double factor;
-	enum dimension dimension;
-} units[] = {
-	{ "k", 1e3, DIMENSION_NONE },
-	{ "K", 1e3, DIMENSION_NONE },
-	{ "M", 1e6, DIMENSION_NONE },
-	{ "G", 1e9, DIMENSION_NONE },
-	{ "ns", 1e-9, DIMENSION_SECONDS },
-	{ "us", 1e-6, DIMENSION_SECONDS },
-	{ "\xc2\xb5s", 1e-6, DIMENSION_SECONDS },
-	{ "usec", 1e-6, DIMENSION_SECONDS },
-	{ "ms", 1e-3, DIMENSION_SECONDS },
-	{ "msec", 1e-3, DIMENSION_SECONDS },
-	{ "s", 1, DIMENSION_SECONDS },
-	{ "sec", 1, DIMENSION_SECONDS },
-	{ "secs", 1, DIMENSION_SECONDS },
-	{ "seconds", 1, DIMENSION_SECONDS },
-	{ "B", 1, DIMENSION_BYTES },
-	{ "KB", KIB, DIMENSION_BYTES },
-	{ "KiB", KIB, DIMENSION_BYTES },
-	{ "MB", KIB * 1024, DIMENSION_BYTES },
-	{ "MiB", KIB * 1024, DIMENSION_BYTES },
-	{ "GB", KIB * 1024 * 1024, DIMENSION_BYTES },
-	{ "GiB", KIB * 1024 * 1024, DIMENSION_BYTES },
-	{ 0 },
-};
+static const char no_number[] =
+	"matches, but no number follows; mark the figure with ([0-9.]+)";
+static const char unclear_comma[] =
+	"cannot tell whether a comma is part of its figure; write ([0-9,.]+) if it is, and ,([0-9.]+) or ([0-9.]+), if not";
 
 /* POSIX has no \d, and no escapes at all between brackets; people type both. */
 static char *translate_classes(const char *text)
@@ -72,6 +47,32 @@ static char *translate_classes(const char *text)
 	return posix;
 }
 
+/* The character that the piece of a pattern at @text stands for. */
+static char literal_at(const char *text)
+{
+	return strncmp(text, "\\s", 2) ? *text : ' ';
+}
+
+static void find_neighbours(struct score_pattern *pattern)
+{
+	const char *text = pattern->text, *open = text, *before;
+
+	while (*open && *open != '(')
+		open += open[0] == '\\' && open[1] ? 2 : 1;
+	if (!strchr(open, ')'))
+		return;
+	for (before = open; before > text && strchr("*+?", before[-1]);)
+		before--;
+	if (before > text + 1 && before[-2] == '\\')
+		pattern->before = literal_at(before - 2);
+	else if (before > text)
+		pattern->before = before[-1];
+	pattern->after = literal_at(strchr(open, ')') + 1);
+	/* A field of CSV that starts at a comma also ends at one. */
+	if (pattern->before == ',' || !strncmp(open, "([^,]", strlen("([^,]")))
+		pattern->before = pattern->after = ',';
+}
+
 char *score_compile(struct score_pattern *pattern, const char *text)
 {
 	char *posix = translate_classes(text);
@@ -79,6 +80,8 @@ char *score_compile(struct score_pattern *pattern, const char *text)
 	char words[128];
 
 	pattern->text = text;
+	pattern->before = pattern->after = '\0';
+	find_neighbours(pattern);
 	pattern->is_label = !pattern->regex.re_nsub && !strstr(posix, "0-9") &&
 			    !strstr(posix, "[:digit:]");
 	free(posix);
@@ -88,100 +91,141 @@ char *score_compile(struct score_pattern *pattern, const char *text)
 	return xasprintf("%s", words);
 }
 
-/* The length of the figure at @text, such as "1,234.5" or "2e6", or 0. */
-static size_t figure_length(const char *text)
+/* The length of the terminal's escape sequence that starts at @text. */
+static size_t escape_length(const char *text)
 {
-	size_t length = strspn(text, DIGITS);
+	size_t length = 1;
 
-	if (length && length <= 3)
-		while (text[length] == ',' &&
-		       strspn(text + length + 1, DIGITS) == 3)
-			length += 4;
-	if (text[length] == '.' && strspn(text + length + 1, DIGITS))
-		length += 1 + strspn(text + length + 1, DIGITS);
-	if (length && tolower((unsigned char)text[length]) == 'e') {
-		const char *power = text + length + 1;
-
-		power += *power == '+' || *power == '-';
-		if (strspn(power, DIGITS))
-			length = power + strspn(power, DIGITS) - text;
+	if (text[1] == ']') {
+		length += strcspn(text + 1, "\a\033");
+		return length + (text[length] == '\a');
 	}
-	return length;
+	if (text[1] == '[')
+		length = 2 + strspn(text + 2, "0123456789:;<=>?");
+	while (text[length] >= ' ' && text[length] <= '/')
+		length++;
+	return length + !!text[length];
 }
 
-/* Counts the figures that overlap the span. @last is the last of them. */
-static int find_figures(const char *line, regmatch_t span, const char **last)
+/* Drops colours, and puts ASCII for the typographic marks found in numbers. */
+static void make_plain(char *line)
 {
+	/* Each is the plain character, and then the one that it replaces. */
+	static const char *const marks[] = { " \u00a0", " \u2009", " \u202f",
+					     "'\u2019", "-\u2212", NULL };
+	const char *from = line;
+
+	while (*from) {
+		const char *const *mark = marks;
+
+		while (*mark && strncmp(from, *mark + 1, strlen(*mark + 1)))
+			mark++;
+		if (*mark) {
+			*line++ = **mark;
+			from += strlen(*mark + 1);
+		} else if (*from == ESCAPE) {
+			from += escape_length(from);
+		} else {
+			*line++ = *from++;
+		}
+	}
+	*line = '\0';
+}
+
+/* Counts the figures that overlap @start to @end. @last is the last of them. */
+static int find_figures(const char *line, const char *start, const char *end,
+			struct figure *last)
+{
+	struct figure figure;
 	int count = 0;
 
-	for (const char *at = line; at < line + span.rm_eo;) {
-		size_t length = figure_length(at);
-
-		if (length && at + length > line + span.rm_so) {
-			*last = at;
+	for (const char *at = line; at < end;) {
+		if (!figure_read(&figure, line, at)) {
+			at++;
+			continue;
+		}
+		at = figure.end;
+		if (at > start) {
+			*last = figure;
 			count++;
 		}
-		at += length ? length : 1;
 	}
 	return count;
 }
 
-static void apply_unit(struct score *score, const char *text)
+static bool has_comma(const char *start, const char *end)
 {
-	text += *text == ' ';
-	for (const struct unit *unit = units; unit->name; unit++) {
-		size_t length = strlen(unit->name);
-
-		if (!strncmp(text, unit->name, length) &&
-		    !isalnum((unsigned char)text[length])) {
-			score->value *= unit->factor;
-			score->dimension = unit->dimension;
-		}
-	}
+	return start < end && memchr(start, ',', end - start);
 }
 
-static void read_figure(struct score *score, const char *figure)
+static bool is_separator(char found, char named)
 {
-	size_t length = figure_length(figure), kept = 0;
-	char *plain = xcalloc(length + 1, 1);
-
-	for (size_t i = 0; i < length; i++)
-		if (figure[i] != ',')
-			plain[kept++] = figure[i];
-	score->value = strtod(plain, NULL);
-	free(plain);
-	apply_unit(score, figure + length);
+	return found == named && found && strchr(",: ", found);
 }
 
-static bool is_negative(const char *line, const char *figure)
+/* Reads the figure that the pattern points at from @start to @end. */
+static const char *read_span(struct figure *figure,
+			     const struct score_pattern *pattern,
+			     const char *line, const char *start, char *end)
 {
-	return figure > line && figure[-1] == '-' &&
-	       (figure == line + 1 || strchr(" \t:=", figure[-2]));
+	int count;
+
+	/* A separator that the pattern itself names is no part of a number. */
+	if (start > line && is_separator(start[-1], pattern->before))
+		line = start;
+	if (is_separator(*end, pattern->after) &&
+	    isdigit((unsigned char)end[1]))
+		*end = '\0';
+	count = find_figures(line, start, end, figure);
+	if (!count)
+		return pattern->regex.re_nsub ?
+			       "finds no number in its first parentheses" :
+			       no_number;
+	if (count > 1 && pattern->regex.re_nsub)
+		return "finds more than one number in its first parentheses";
+	if (has_comma(figure->start, start) || has_comma(end, figure->end))
+		return unclear_comma;
+	return NULL;
+}
+
+static const char *read_after_label(struct figure *figure, const char *line,
+				    const char *label_end)
+{
+	const char *start = label_end + strspn(label_end, " \t:=\"");
+
+	/* The label "p9" does not point at the last digit of "p99". */
+	if (start > line && isdigit((unsigned char)start[-1]))
+		return no_number;
+	if (!figure_read(figure, line, start))
+		return no_number;
+	if (start > line && start[-1] == ',' && has_comma(start, figure->end))
+		return unclear_comma;
+	return NULL;
 }
 
 /* @match is the whole match, and then the first group. */
 static const char *read_match(struct score *score,
-			      const struct score_pattern *pattern,
-			      const char *line, const regmatch_t match[2])
+			      const struct score_pattern *pattern, char *line,
+			      const regmatch_t match[2])
 {
-	bool has_group = pattern->regex.re_nsub;
-	const char *figure = NULL;
+	regmatch_t span = match[!!pattern->regex.re_nsub];
+	struct figure figure;
+	const char *problem;
 
-	if (pattern->is_label) {
-		figure = line + match->rm_eo;
-		figure += strspn(figure, " \t:=\"");
-	} else if (find_figures(line, match[has_group], &figure) > 1 &&
-		   has_group) {
-		return "finds more than one number in its first parentheses";
-	}
-	if (!figure || !figure_length(figure))
-		return has_group ?
-			       "finds no number in its first parentheses" :
-			       "matches, but no number follows; mark the figure with ([0-9.]+)";
-	read_figure(score, figure);
-	if (is_negative(line, figure) || !score->value ||
-	    !isfinite(score->value))
+	if (span.rm_so < 0)
+		return "matches without its first parentheses";
+	if (pattern->is_label)
+		problem = read_after_label(&figure, line, line + span.rm_eo);
+	else
+		problem = read_span(&figure, pattern, line, line + span.rm_so,
+				    line + span.rm_eo);
+	if (problem || figure.problem)
+		return problem ? problem : figure.problem;
+	if (figure.value <= 0 || !isfinite(figure.value))
 		return "needs a figure above zero, to take ratios of";
+	score->value = figure.value;
+	score->dimension = figure.dimension;
+	memcpy(score->word, figure.word, sizeof(score->word));
 	return NULL;
 }
 
@@ -198,6 +242,7 @@ const char *score_read(struct score *score, const struct score_pattern *pattern,
 		     (line = strsep(&rest, "\r\n"));) {
 			regmatch_t match[2];
 
+			make_plain(line);
 			if (!*line ||
 			    regexec(&pattern->regex, line, 2, match, 0))
 				continue;

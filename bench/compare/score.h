@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "../common/text.h"
+#include "figure.h"
 
 #define SCORE_LINE_SIZE 128
 
@@ -15,18 +16,14 @@ struct score_pattern {
 	const char *text; /* as it was typed, or NULL if there is none */
 	regex_t regex;
 	bool is_label; /* the figure follows the match, and is not inside it */
-};
-
-enum dimension {
-	DIMENSION_NONE,
-	DIMENSION_SECONDS,
-	DIMENSION_BYTES
+	char before, after; /* what it has beside its first parentheses, or 0 */
 };
 
 struct score {
 	double value;
 	enum dimension dimension;
-	char line[SCORE_LINE_SIZE]; /* the start of the one that matched */
+	char word[FIGURE_WORD_SIZE]; /* as in struct figure */
+	char line[SCORE_LINE_SIZE];  /* the start of the one that matched */
 };
 
 /* Returns NULL, or what is wrong with @text, from malloc(). */

@@ -2,6 +2,7 @@
 /* Runs the user's command once, and checks that it ended as it should. */
 #include "trial.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
 #include "../common/alloc.h"
@@ -62,7 +63,8 @@ static void check_ending(struct comparison *comparison,
 
 static void check_score(const struct score *first, const struct score *score)
 {
-	if (score->dimension != first->dimension)
+	if (score->dimension != first->dimension ||
+	    strcmp(score->word, first->word))
 		fail("--metric took figures that cannot be compared, from \"%s\" and from \"%s\"",
 		     text_printable(first->line), text_printable(score->line));
 }

@@ -90,7 +90,7 @@ static void test_patterns(void)
 static void test_scores(void)
 {
 	require(near(score_of("x", "x 1,234,567.5"), 1234567.5));
-	require(near(score_of("([0-9]+) ops", "12,345 ops"), 12345));
+	require(near(score_of("([0-9,]+) ops", "12,345 ops"), 12345));
 	require(near(score_of("x", "\"x\": 1.5e+03,"), 1500));
 	require(near(score_of("x", "x=.5"), 0.5));
 	require(near(score_of("x", "x 12.5k"), 12500));
@@ -102,6 +102,102 @@ static void test_scores(void)
 	require(!score_of("x", "x 0.00"));
 	require(!score_of("x", "x 1e999"));
 	require(!score_of("x", "x nan"));
+}
+
+struct reading {
+	const char *regex, *line;
+	double value; /* 0 if it must be refused */
+};
+
+static void check_readings(const struct reading *reading)
+{
+	bool all_right = true;
+
+	for (; reading->regex; reading++) {
+		double value = score_of(reading->regex, reading->line);
+
+		if (reading->value ? near(value, reading->value) : !value)
+			continue;
+		printf("# %s reads %g in %s\n", reading->regex, value,
+		       reading->line);
+		all_right = false;
+	}
+	require(all_right);
+}
+
+static void test_separators(void)
+{
+	static const struct reading readings[] = {
+		{ "\"SET\",\"([0-9.]+)", "\"SET\",\"12345.6\",\"0.3\"",
+		  12345.6 },
+		{ "SET,([0-9.]+)", "SET,123,456.7", 123 },
+		{ "SET,([0-9.]+)", "SET,1.234,5", 1.234 },
+		{ "([0-9]+),", "12,345,678", 12 },
+		{ ",([0-9]+)$", "12,345,678", 678 },
+		{ "([^,]+)$", "12,345,678", 678 },
+		{ "([0-9,]+)", "12,345,678", 12345678 },
+		{ "([0-9]+)$", "12,345,678", 0 },
+		{ "([0-9]+), lat", "1,234, lat", 0 },
+		{ "SET,", "SET,123,456", 0 },
+		{ "x", "x 1.234,5", 0 },
+		{ "x", "x 0,125", 0 },
+		{ "x", "x 1.234.567", 0 },
+		{ "x", "x 12,34,567", 0 },
+		{ "x", "x 1'234'567", 0 },
+		{ "x", "x 1\u2019234", 0 },
+		{ "x", "x 1_234", 0 },
+		{ "([0-9]+) ops", "1 234 ops", 0 },
+		{ "([0-9]+) ops", "1\u202f234 ops", 0 },
+		{ "\\s+([0-9]+) ops", "4 512 ops", 512 },
+		{ "x", "x 1:01.50", 0 },
+		{ "([0-9.]+)elapsed", "1:01.50elapsed", 0 },
+		{ "p99.([0-9]+)", "p99 123", 123 },
+		{ "p99", "p99:123", 123 },
+		{ "p9", "p99 123", 0 },
+		{ "([0-9]+)", "x (\u22125)", 0 },
+		{ 0 },
+	};
+
+	check_readings(readings);
+}
+
+static void test_units(void)
+{
+	static const struct reading readings[] = {
+		{ "x", "x 1.1Gbps", 1.1e9 },
+		{ "x", "x 1.1 Gbits/sec", 1.1e9 },
+		{ "x ([0-9.]+)", "x 1.1kreq/s", 1100 },
+		{ "x", "x 2 kB", 2048 },
+		{ "x", "x 2Mi", 2 << 20 },
+		{ "x", "x 3 keys", 3 },
+		{ "x", "x 3msgs", 3 },
+		{ "x", "x 5\u00b5s", 5e-6 },
+		{ "x ([0-9]+) ", "x 5 \u03bcs", 5e-6 },
+		{ "x", "x 5\u00a0ms", 5e-3 },
+		{ "x", "x 1m2.0s", 62 },
+		{ "([0-9.]+)s", "real\t0m2.5s", 2.5 },
+		{ "x", "x 1h 2min 3s", 3723 },
+		{ "x", "x 2s 5ms", 2 },
+		{ "x", "x 1.5m", 0 },
+		{ "x", "x 1m30", 0 },
+		{ "x", "x 1h30m", 0 },
+		{ "x", "x 1.1kfoo", 0 },
+		{ 0 },
+	};
+
+	check_readings(readings);
+}
+
+static void test_colours(void)
+{
+	static const struct reading readings[] = {
+		{ "x.*([0-9]+)", "x \033[1;32m75\033[0m", 75 },
+		{ "x: ([0-9]+)", "\033[1mx:\033(B\033[m 7\033[2mms", 7e-3 },
+		{ "([0-9]+)", "\033]0;run 1\a\033]8;;2\033\\75\033", 75 },
+		{ 0 },
+	};
+
+	check_readings(readings);
 }
 
 static void test_buckets(void)
@@ -144,6 +240,10 @@ int main(void)
 	tap_run("an interval matches one worked out on paper", test_interval);
 	tap_run("--metric takes patterns as people type them", test_patterns);
 	tap_run("--metric reads a figure whole, with its unit", test_scores);
+	tap_run("--metric never guesses what a separator means",
+		test_separators);
+	tap_run("--metric applies a unit or refuses it", test_units);
+	tap_run("--metric sees through colours", test_colours);
 	tap_run("buckets tile the times", test_buckets);
 	tap_run("percentiles", test_percentiles);
 	tap_run("figures get three digits and a unit", test_labels);

@@ -57,10 +57,10 @@ judged() {
 }
 
 text_stays_text() {
-	local load=$'printf \'rate 5 "\\033[2J\\377\\n\' # \e`\\'
+	local load=$'printf \'rate 5 "\\033[2J\\b\\377\\n\' # \e`\\'
 
 	compare "${ready[@]}" --load "$load" --metric rate "$server" >table &&
-		grep -F 'warm-up, 5.00 from "rate 5 "?[2J?"' table &&
+		grep -F 'warm-up, 5.00 from "rate 5 "??"' table &&
 		! grep $'\e' table &&
 		reports '.load | endswith("\u001b`\\")' \
 			"${ready[@]}" --load "$load" --metric rate "$server"
@@ -148,6 +148,7 @@ on tlsf, the --load command exited with status 4|"${ready[@]}" --load '! grep li
 --metric matches no line|"${ready[@]}" --load 'echo speed 5' --metric rate "$server"
 --metric needs a figure above zero|"${ready[@]}" --load 'echo rate 0' --metric rate "$server"
 cannot be compared, from "t 5" and from "t 5ms"|"${ready[@]}" --load 'grep -q libtlsf up && echo t 5ms || echo t 5' --metric t "$server"
+from "t 900 thousand" and from "t 1 million"|"${ready[@]}" --load 'grep -q libtlsf up && echo t 1 million || echo t 900 thousand' --metric t "$server"
 EOF
 
 for signal in group-INT TERM KILL group-KILL; do
