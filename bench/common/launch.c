@@ -127,8 +127,10 @@ bool launch_reap(struct child *command, struct child *helper)
 			child->has_ended = true;
 			child->status = status;
 			child->wall_seconds = clock_seconds() - child->began;
-		} else if (is_crash(status)) {
-			child->orphan_crash = status;
+		} else {
+			child->last_orphan = status;
+			if (is_crash(status))
+				child->orphan_crash = status;
 		}
 	}
 	return !pid;
@@ -151,11 +153,13 @@ int launch_stop(struct child *command, double grace_seconds)
 
 	descendants_terminate(command->pid);
 	while (launch_reap(command, NULL) && clock_seconds() < deadline) {
-		int arrived = supervisor_wait(deadline - clock_seconds())
-				      .signal_number;
+		struct interrupt arrived =
+			supervisor_wait(deadline - clock_seconds());
 
-		if (arrived)
-			interrupt = arrived;
+		if (arrived.signal_number)
+			interrupt = arrived.signal_number;
+		if (arrived.is_repeated)
+			break;
 	}
 	command->was_killed = descendants_kill(&command->usage);
 	if (!command->has_ended) {

@@ -25,6 +25,7 @@ struct child {
 	bool was_killed;     /* launch_stop() needed SIGKILL */
 	int status;	     /* as from wait(), once it has ended */
 	int orphan_crash;    /* the status of an orphan that crashed, or 0 */
+	int last_orphan;     /* the status of the last orphan to end, or 0 */
 	double wall_seconds; /* once it has ended */
 	struct usage usage;  /* its own and that of the orphans reaped so far */
 };
@@ -55,8 +56,8 @@ bool launch_relay(const struct child *command, double seconds);
  * @command: The main child, which may have ended already.
  * @grace_seconds: The time between SIGTERM and SIGKILL.
  *
- * Nothing cuts the grace short: one Ctrl-C reaches a worker twice, directly and
- * through the first process, and a server may be saving its data.
+ * A server may be saving its data, so only a second Ctrl-C cuts the grace
+ * short.
  *
  * Return: A signal that told us to end in the meantime, or 0.
  */

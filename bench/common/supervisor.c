@@ -15,6 +15,11 @@
 #include "scratch.h"
 
 #define LONGEST_SLEEP_SECONDS 3600
+/*
+ * One Ctrl-C reaches a worker twice, directly and through the first process.
+ * So that process does the counting, and passes on later ones as this signal.
+ */
+#define REPEATED_INTERRUPT SIGRTMIN
 
 static sigset_t awaited_signals, original_mask;
 
@@ -40,6 +45,7 @@ static void block_signals(bool for_worker)
 		await_unless_ignored(SIGPIPE);
 		/* This is how it learns that the first process was killed. */
 		sigaddset(&awaited_signals, SIGTERM);
+		sigaddset(&awaited_signals, REPEATED_INTERRUPT);
 	}
 	sigprocmask(SIG_BLOCK, &awaited_signals, &original_mask);
 }
@@ -52,18 +58,21 @@ void supervisor_release_signals(void)
 /* A shell leaves its loop only if the command died of the Ctrl-C. */
 static _Noreturn void die_of(int signal_number)
 {
-	supervisor_release_signals();
+	/* Raised first, it is delivered ahead of others that are pending. */
 	raise(signal_number);
+	supervisor_release_signals();
 	_exit(128 + signal_number);
 }
 
 static _Noreturn void follow(pid_t worker)
 {
-	int status;
+	int status, interrupts = 0;
 
 	while (waitpid(worker, &status, WNOHANG) != worker) {
 		int signal_number = sigwaitinfo(&awaited_signals, NULL);
 
+		if (signal_number == SIGINT && interrupts++)
+			signal_number = REPEATED_INTERRUPT;
 		if (signal_number > 0 && signal_number != SIGCHLD)
 			kill(worker, signal_number);
 	}
@@ -111,8 +120,11 @@ struct interrupt supervisor_wait(double seconds)
 	int signal_number = sigtimedwait(&awaited_signals, &info, &timeout);
 
 	if (signal_number < 0 || signal_number == SIGCHLD)
-		return (struct interrupt){ 0, false };
-	return (struct interrupt){ signal_number, info.si_code == SI_KERNEL };
+		return (struct interrupt){ 0 };
+	if (signal_number == REPEATED_INTERRUPT)
+		return (struct interrupt){ SIGINT, false, true };
+	return (struct interrupt){ signal_number, info.si_code == SI_KERNEL,
+				   false };
 }
 
 void supervisor_give_up(int signal_number)

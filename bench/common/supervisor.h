@@ -11,6 +11,7 @@
 struct interrupt {
 	int signal_number;  /* 0 if there was none */
 	bool from_terminal; /* and so sent to our whole process group */
+	bool is_repeated;   /* a worker's second Ctrl-C, or a later one */
 };
 
 /* For a tool whose command may outlive it. */

@@ -118,13 +118,20 @@ static __attribute__((constructor)) void check_in(void)
 
 static const char *reason_to_be_left_behind(char *const envp[])
 {
+	static const char variable[] = "LD_PRELOAD=";
+	const char *preload = "";
+
 	if (access(own_path, R_OK))
 		return "was started by a user who cannot read the preloaded libraries";
+	/* Of several settings, the loader takes the last. */
 	for (; envp && *envp; envp++)
-		if (!strncmp(*envp, "LD_PRELOAD=", strlen("LD_PRELOAD=")) &&
-		    strstr(*envp, own_path))
-			return "";
-	return "was started with LD_PRELOAD removed from its environment";
+		if (!strncmp(*envp, variable, strlen(variable)))
+			preload = *envp + strlen(variable);
+	if (!*preload)
+		return "was started with LD_PRELOAD removed from its environment";
+	if (!strstr(preload, own_path))
+		return "was started with LD_PRELOAD replaced by another value";
+	return "";
 }
 
 static void announce(enum witness_event event, pid_t pid, const char *name,

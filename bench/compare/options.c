@@ -12,6 +12,7 @@
 
 #define EXIT_USAGE 2
 #define READY_TIMEOUT_SECONDS 60
+#define LOAD_TIMEOUT_SECONDS 600
 #define SETTLE_SECONDS 0.25
 
 static const char help[] =
@@ -39,6 +40,7 @@ static const char help[] =
 	"If COMMAND is a server:\n"
 	"      --load CMD            run the shell command CMD against it, unmeasured,\n"
 	"                            and stop the server when CMD ends\n"
+	"      --load-timeout SECONDS  give up on a load after this long (default: 600)\n"
 	"      --ready CMD           first retry CMD until it succeeds\n"
 	"      --ready-timeout SECONDS  for at most this long (default: 60)\n"
 	"      --metric REGEX        judge by a figure in the load's output, as in\n"
@@ -51,6 +53,7 @@ enum {
 	OPTION_BUDGET = 256,
 	OPTION_JSON,
 	OPTION_LOAD,
+	OPTION_LOAD_TIMEOUT,
 	OPTION_LOWER_IS_BETTER,
 	OPTION_METRIC,
 	OPTION_PARTIAL,
@@ -70,6 +73,7 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "latency", no_argument, NULL, 'l' },
 	{ "load", required_argument, NULL, OPTION_LOAD },
+	{ "load-timeout", required_argument, NULL, OPTION_LOAD_TIMEOUT },
 	{ "lower-is-better", no_argument, NULL, OPTION_LOWER_IS_BETTER },
 	{ "metric", required_argument, NULL, OPTION_METRIC },
 	{ "partial", no_argument, NULL, OPTION_PARTIAL },
@@ -170,6 +174,10 @@ static bool apply_server_option(struct options *options, int option)
 		server->load =
 			parse_shell_command("--load", server->load, optarg);
 		return true;
+	case OPTION_LOAD_TIMEOUT:
+		server->load_timeout =
+			parse_duration("--load-timeout", optarg, false);
+		return true;
 	case OPTION_READY:
 		server->ready =
 			parse_shell_command("--ready", server->ready, optarg);
@@ -267,6 +275,7 @@ void options_parse(struct comparison *comparison, int argc, char **argv)
 	int option, index = 0;
 
 	options->server.ready_timeout = READY_TIMEOUT_SECONDS;
+	options->server.load_timeout = LOAD_TIMEOUT_SECONDS;
 	options->server.settle_seconds = SETTLE_SECONDS;
 	add_contender(comparison, "glibc");
 	/* Its first run tells what it really is. */

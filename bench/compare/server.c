@@ -20,8 +20,6 @@
 #include "progress.h"
 #include "transcript.h"
 
-/* A --ready command may itself wait for the server, and so never fail. */
-#define ABSENCE_SECONDS 2
 #define FIRST_PAUSE_SECONDS 0.01
 #define LONGEST_PAUSE_SECONDS 0.25
 #define EXIT_CANNOT_RUN 126
@@ -40,13 +38,17 @@ static bool exited_with(int status, int code)
 	return WIFEXITED(status) && WEXITSTATUS(status) == code;
 }
 
-/* Otherwise the load would go to a server that is not ours, and may harm it. */
-static void require_absence(char *ready)
+/*
+ * Otherwise the load would go to a server that is not ours, and may harm it.
+ * Only a failure shows absence: silence may be a stranger's slow answer.
+ */
+static void require_absence(const struct server_plan *plan)
 {
-	struct outcome outcome = run_shell(ready, ABSENCE_SECONDS);
+	struct outcome outcome = run_shell(plan->ready, plan->ready_timeout);
 
 	if (outcome.stopped)
-		return;
+		fail("the --ready command did not end within %g s (--ready-timeout) before the server was started; it must fail while there is no server, not wait for one",
+		     plan->ready_timeout);
 	if (!outcome.status)
 		fail("the --ready command succeeds before the server is started: another server answers there, an old file needs removing with --prepare, or the command tests nothing");
 	if (exited_with(outcome.status, EXIT_CANNOT_RUN) ||
@@ -57,6 +59,8 @@ static void require_absence(char *ready)
 /* A daemon's first process exits with 0, and leaves the others to us. */
 static bool is_alive(const struct running *running)
 {
+	if (running->command.orphan_crash)
+		return false;
 	if (!running->command.has_ended)
 		return true;
 	return !running->command.status && run_census(running).processes;
@@ -72,6 +76,8 @@ static void watch(struct serving *serving, double deadline, const char *moment)
 	if (is_alive(running))
 		return;
 	outcome = run_end(running, true);
+	if (!outcome.status && WIFSIGNALED(running->command.last_orphan))
+		outcome.status = running->command.last_orphan;
 	run_fail(xasprintf("on %s, %s", serving->allocator,
 			   running->run->argv[0]),
 		 &outcome,
@@ -111,7 +117,9 @@ static _Noreturn void fail_helper(struct serving *serving, const char *problem)
 	progress_clear();
 	warnx("on %s, %s", serving->allocator, problem);
 	transcript_quote(helper_output);
-	warnx("%s was told to stop, and %s", serving->running.run->argv[0],
+	/* A crash may be what the helper failed of, and be reaped later. */
+	warnx("%s %s%s", serving->running.run->argv[0],
+	      server_ended_as_told(&outcome) ? "was told to stop, and " : "",
 	      run_describe(&outcome));
 	transcript_quote(outcome.transcript);
 	exit(EXIT_FAILURE);
@@ -136,17 +144,32 @@ static void await_readiness(struct serving *serving)
 	}
 }
 
+static _Noreturn void fail_load(struct serving *serving)
+{
+	const struct child *helper = &serving->running.helper;
+
+	if (helper->has_ended)
+		fail_helper(
+			serving,
+			xasprintf("the --load command exited with status %d",
+				  WEXITSTATUS(helper->status)));
+	fail_helper(
+		serving,
+		xasprintf(
+			"the --load command did not end within %g s (--load-timeout)",
+			serving->plan->load_timeout));
+}
+
 static struct score apply_load(struct serving *serving)
 {
 	const struct server_plan *plan = serving->plan;
 	struct score score = { 0 };
 	const char *problem;
 
-	if (!run_helper(serving, plan->load, INFINITY, "during the load"))
-		fail_helper(
-			serving,
-			xasprintf("the --load command exited with status %d",
-				  WEXITSTATUS(serving->running.helper.status)));
+	if (!run_helper(serving, plan->load,
+			clock_seconds() + plan->load_timeout,
+			"during the load"))
+		fail_load(serving);
 	if (serving->running.run->shows_output)
 		transcript_show(helper_output);
 	if (!plan->score.text)
@@ -178,7 +201,7 @@ struct outcome server_run(const struct server_plan *plan, struct run run,
 	double kept_bytes;
 
 	if (plan->ready)
-		require_absence(plan->ready);
+		require_absence(plan);
 	run.is_server = true;
 	run_begin(&serving.running, &run);
 	if (plan->ready)

@@ -10,6 +10,7 @@ struct server_plan {
 	char *ready; /* a shell command, or NULL */
 	char *load;  /* a shell command; NULL if the command is no server */
 	double ready_timeout;
+	double load_timeout;
 	double settle_seconds;
 	struct score_pattern score;
 };

@@ -3,7 +3,7 @@
  * Stands in for a server. It peaks at 32 MiB and keeps 8. From then until
  * SIGTERM, the file "up" holds its LD_PRELOAD. It adds its process id to "pids"
  * as it starts, and a line to "stops" if it is allowed to stop in order,
- * which takes for as long as there is a file "saving".
+ * which takes for as long as there is a file "saving", up to 8 seconds.
  *
  *   mock-server [daemon][,crash-at-stop]
  */
@@ -17,6 +17,9 @@
 
 #define PEAK_BYTES (32 << 20)
 #define KEPT_BYTES (8 << 20)
+/* Less than the grace in all, so that only an early SIGKILL cuts it short. */
+#define SAVING_STEPS 400
+#define SAVING_STEP_US 20000
 
 static void append(const char *path, const char *line)
 {
@@ -49,8 +52,8 @@ int main(int argc, char **argv)
 
 	sigwaitinfo(&terminate, NULL);
 	unlink("up");
-	while (!access("saving", F_OK))
-		usleep(1000);
+	for (int i = 0; i < SAVING_STEPS && !access("saving", F_OK); i++)
+		usleep(SAVING_STEP_US);
 	if (strstr(mode, "crash-at-stop"))
 		raise(SIGUSR1);
 	append("stops", pid);

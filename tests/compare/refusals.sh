@@ -45,6 +45,7 @@ not '3x'|--runs 3x true
 --budget takes a time|--budget -1 true
 --settle takes a time|--load true --settle '' true
 --ready needs --load|--ready true true
+--load-timeout needs --load|--load-timeout 1 true
 --metric needs --load|--metric x true
 --lower-is-better needs --metric|--load true --lower-is-better true
 --stop-after does not go with --load|--load true --stop-after 1 true
@@ -70,6 +71,7 @@ cannot write gone/a.svg|--plot gone/a.svg true
 own has its own malloc|./own touch
 /own has its own malloc|sh -c './own touch; true'
 subject was started with LD_PRELOAD removed|env -i "$subject" touch
+subject was started with LD_PRELOAD replaced|env LD_PRELOAD=libm.so.6 "$subject" touch
 on the baseline, false exited with status 1|false
 last words|sh -c 'echo last words >&2; exit 1'
 killed by signal 9|sh -c 'kill -9 $$'

@@ -12,6 +12,7 @@ hang='setsid sleep 600 & echo $! >>pids; echo $$ >>pids; touch hung; wait'
 cp "$subject" hungry-load
 # SIGKILL of the whole group leaves nobody to remove the tool's own files.
 export TMPDIR=$PWD
+ulimit -c 0
 
 nothing_is_left() {
 	local pid
@@ -23,7 +24,7 @@ nothing_is_left() {
 
 # clean COMMAND...: starts afresh, and must leave no process.
 clean() {
-	rm -f up hung stops count && : >pids && "$@" && nothing_is_left
+	rm -f up hung stops count saving && : >pids && "$@" && nothing_is_left
 }
 
 # The load's memory is used by an orphan, which could pass for the server's.
@@ -88,16 +89,29 @@ interrupted() {
 		{ [[ $1 != *KILL ]] || eventually nothing_is_left; } && [ -s stops ]
 }
 
-ctrl_c_twice_lets_it_save() {
+# Sends Ctrl-C as a terminal does, to a tool whose server then takes its time.
+interrupt_slow_saver() {
+	set -m
 	touch saving
 	env --default-signal "$tool" "${ready[@]}" --load "$hang" "$server" &
 	eventually test -e hung
-	kill -INT $!
+	kill -INT -- -$!
 	eventually test ! -e up
-	kill -INT $!
+}
+
+one_ctrl_c_lets_it_save() {
+	interrupt_slow_saver
 	sleep 0.1
 	rm saving
-	! wait $! && [ -s stops ]
+	wait $!
+	[[ $? == 130 && -s stops ]]
+}
+
+second_ctrl_c_kills() {
+	interrupt_slow_saver
+	kill -INT -- -$!
+	wait $!
+	[[ $? == 130 && ! -e stops ]]
 }
 
 another_server_gets_no_load() {
@@ -135,13 +149,16 @@ while IFS='|' read -r message arguments; do
 	check "$message" clean refuses "$message" "$@" </dev/null
 done <<'EOF'
 --ready command exited with status 127|--ready no-such-program --load true "$server"
-did not succeed within 0.1 s|--ready false --ready-timeout 100ms --load true "$server"
-did not succeed within 0.2 s|--ready "mkdir seen && exit 1; $hang" --ready-timeout 0.2 --load true "$server"
+within 0.1 s (--ready-timeout)|--ready false --ready-timeout 100ms --load true "$server"
+within 0.2 s (--ready-timeout)|--ready "mkdir seen && exit 1; $hang" --ready-timeout 0.2 --load true "$server"
+must fail while there is no server|--ready "$hang" --ready-timeout 0.1 --load true "$server"
+--load command did not end within 0.1 s|"${ready[@]}" --load "$hang" --load-timeout 0.1 "$server"
 status 3 before --ready succeeded|"${ready[@]}" --load true sh -c 'exit 3'
 port is taken|"${ready[@]}" --load true sh -c 'echo port is taken; exit 1'
 status 0 and had no process left before --ready|"${ready[@]}" --load true true
 signal 9 (Killed) during the load|"${ready[@]}" --load "kill -9 \$(cat pids); $hang" "$server"
-no process left during the load|"${ready[@]}" --load "kill -9 \$(cat pids); $hang" "$server" daemon
+server was killed by signal 9|"${ready[@]}" --load "kill -9 \$(cat pids); $hang" "$server" daemon
+(Segmentation fault) during the load|"${ready[@]}" --load "kill -SEGV \$(cat pids); $hang" sh -c '"$0" daemon; sleep 600' "$server"
 User defined signal 1) when told to stop|"${ready[@]}" --load true "$server" crash-at-stop
 signal 1) when told to stop|"${ready[@]}" --load true "$server" daemon,crash-at-stop
 on tlsf, the --load command exited with status 4|"${ready[@]}" --load '! grep libtlsf up || exit 4' "$server"
@@ -158,5 +175,6 @@ done
 check "Ctrl-C while waiting for a daemon leaves nothing" \
 	clean interrupted group-INT --ready "test -s up || exit 1; $hang" \
 	--load true "$server" daemon
-check "a second Ctrl-C lets the server finish" clean ctrl_c_twice_lets_it_save
+check "one Ctrl-C lets the server save" clean one_ctrl_c_lets_it_save
+check "a second one kills it" clean second_ctrl_c_kills
 tap_done
