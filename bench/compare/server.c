@@ -71,13 +71,16 @@ static void watch(struct serving *serving, double deadline, const char *moment)
 {
 	struct running *running = &serving->running;
 	struct outcome outcome;
+	int daemon_status;
 
 	run_sleep(running, deadline);
 	if (is_alive(running))
 		return;
+	/* How a daemon ended says more than its first process's status of 0. */
+	daemon_status = running->command.last_orphan;
 	outcome = run_end(running, true);
-	if (!outcome.status && WIFSIGNALED(running->command.last_orphan))
-		outcome.status = running->command.last_orphan;
+	if (!outcome.status)
+		outcome.status = daemon_status;
 	run_fail(xasprintf("on %s, %s", serving->allocator,
 			   running->run->argv[0]),
 		 &outcome,
