@@ -110,19 +110,25 @@ static size_t escape_length(const char *text)
 /* Drops colours, and puts ASCII for the typographic marks found in numbers. */
 static void make_plain(char *line)
 {
-	/* Each is the plain character, and then the one that it replaces. */
-	static const char *const marks[] = { " \u00a0", " \u2009", " \u202f",
-					     "'\u2019", "-\u2212", NULL };
+	/* Each is a character in UTF-8, and then the plain one for it. */
+	static const char *const marks[] = {
+		"\xc2\xa0 ",	 /* no-break space */
+		"\xe2\x80\x89 ", /* thin space */
+		"\xe2\x80\xaf ", /* narrow no-break space */
+		"\xe2\x80\x99'", /* apostrophe */
+		"\xe2\x88\x92-", /* minus */
+		NULL,
+	};
 	const char *from = line;
 
 	while (*from) {
 		const char *const *mark = marks;
 
-		while (*mark && strncmp(from, *mark + 1, strlen(*mark + 1)))
+		while (*mark && strncmp(from, *mark, strlen(*mark) - 1))
 			mark++;
 		if (*mark) {
-			*line++ = **mark;
-			from += strlen(*mark + 1);
+			*line++ = (*mark)[strlen(*mark) - 1];
+			from += strlen(*mark) - 1;
 		} else if (*from == ESCAPE) {
 			from += escape_length(from);
 		} else {
