@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "list.h"
+
 struct usage {
 	double cpu_seconds;
 	double page_faults;
@@ -22,6 +24,15 @@ struct census {
 struct usage usage_of_self(void);
 
 void usage_add(struct usage *total, const struct usage *part);
+
+/* Raises each figure of @usage to that of @least, if it is lower. */
+void usage_raise(struct usage *usage, const struct usage *least);
+
+/* Adds what those that are not yet reaped have used so far. */
+void descendants_add_usage(struct usage *total);
+
+/* Until called with NULL, adds to @list the id of each whose usage is read. */
+void descendants_keep_roll(struct list *list);
 
 /* As waitpid() for any child, without waiting. Also gives what it used. */
 pid_t descendants_reap(int *status, struct usage *usage);

@@ -149,8 +149,11 @@ bool launch_relay(const struct child *command, double seconds)
 int launch_stop(struct child *command, double grace_seconds)
 {
 	double deadline = clock_seconds() + grace_seconds;
+	struct usage so_far = command->usage;
 	int interrupt = 0;
 
+	/* A child whose parent ignores SIGCHLD takes its figures with it. */
+	descendants_add_usage(&so_far);
 	descendants_terminate(command->pid);
 	while (launch_reap(command, NULL) && clock_seconds() < deadline) {
 		struct interrupt arrived =
@@ -162,6 +165,7 @@ int launch_stop(struct child *command, double grace_seconds)
 			break;
 	}
 	command->was_killed = descendants_kill(&command->usage);
+	usage_raise(&command->usage, &so_far);
 	if (!command->has_ended) {
 		command->has_ended = true;
 		command->status = SIGKILL;
