@@ -25,9 +25,10 @@ noinst_HEADERS += bench/common/median.h
 pkglib_LTLIBRARIES += bench/common/witness.la
 PROBE_LDFLAGS = -module -avoid-version -shared -Wl,-z,now
 bench_common_witness_la_SOURCES = \
-	bench/common/search.c bench/common/witness.c bench/common/witness.h
+	bench/common/fates.c bench/common/search.c \
+	bench/common/witness.c bench/common/witness.h
 # Renamed, so that it takes the place of no function in the command.
 bench_common_witness_la_CPPFLAGS = $(AM_CPPFLAGS) \
 	-Dsearch_program=tlsf_witness_search_program
 bench_common_witness_la_LDFLAGS = $(PROBE_LDFLAGS)
-bench_common_witness_la_LIBADD = -ldl
+bench_common_witness_la_LIBADD = -ldl -lpthread

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reads the witness's log, and works out which programs escaped a preload. */
+/* Reads the witness's log: which programs escaped a preload, or crashed. */
 #include "testimony.h"
 
 #include <err.h>
@@ -31,6 +31,9 @@ struct process {
 	bool has_reported;
 	char *awaited; /* a program that was launched and has not reported */
 	char *reason;
+	char *program; /* the last that it was known to start, or NULL */
+	struct process *parent;
+	bool never_waits, was_waited_for, has_crashed;
 	struct process *next;
 };
 
@@ -50,6 +53,11 @@ char *testimony_summon(struct list *environment)
 	environment_put(environment, xasprintf(WITNESS_VARIABLE "=%s", log));
 	free(witness);
 	return log;
+}
+
+void testimony_ask_fates(struct list *environment)
+{
+	environment_put(environment, xasprintf(WITNESS_FATES_VARIABLE "=1"));
 }
 
 static int by_pid(const void *left, const void *right)
@@ -140,9 +148,28 @@ static void hear_start(struct hearing *hearing, const char *program,
 	list_add_once(&testimony->providers, xasprintf("%s", provider));
 }
 
+/* The process and its parent may both report it. */
+static void hear_crash(struct hearing *hearing, struct process *process,
+		       const char *reporter, int signal_number)
+{
+	const char *program =
+		process->awaited ? process->awaited : process->program;
+	char *line;
+
+	if (process->has_crashed)
+		return;
+	process->has_crashed = true;
+	line = xasprintf("%s was killed by signal %d (%s)",
+			 basename(program ? program : reporter), signal_number,
+			 strsignal(signal_number));
+	list_add(&hearing->testimony.crashes, text_printable(line));
+	free(line);
+}
+
 static void hear(struct hearing *hearing, char *const field[FIELD_COUNT])
 {
 	const char *program = field[FIELD_PROGRAM];
+	int number = atoi(field[FIELD_LIBRARY]);
 	struct process *process =
 		find_process(hearing, atoi(field[FIELD_HEAD] + 1));
 
@@ -150,6 +177,8 @@ static void hear(struct hearing *hearing, char *const field[FIELD_COUNT])
 	case WITNESS_STARTED:
 		hear_start(hearing, program, field[FIELD_LIBRARY]);
 		process->has_reported = true;
+		free(process->program);
+		process->program = xasprintf("%s", program);
 		await_program(process, NULL, NULL);
 		break;
 	case WITNESS_EXEC_FAILED:
@@ -161,6 +190,18 @@ static void hear(struct hearing *hearing, char *const field[FIELD_COUNT])
 		break;
 	case WITNESS_EXEC:
 		await_program(process, program, field[FIELD_LIBRARY]);
+		break;
+	case WITNESS_CHILD_OF:
+		process->parent = find_process(hearing, number);
+		break;
+	case WITNESS_NO_WAITING:
+		process->never_waits = true;
+		break;
+	case WITNESS_WAITED_FOR:
+		process->was_waited_for = true;
+		break;
+	case WITNESS_CRASHED:
+		hear_crash(hearing, process, program, number);
 		break;
 	}
 }
@@ -197,9 +238,16 @@ struct testimony testimony_read(char *log, const char *library)
 		err(EXIT_FAILURE, "%s", log);
 	while (read_record(file, field, size))
 		hear(&hearing, field);
-	for (struct process *each = hearing.processes; each; each = each->next)
+	for (struct process *each = hearing.processes; each;
+	     each = each->next) {
 		if (each->awaited)
 			explain_silence(&hearing, each);
+		if (each->parent && each->parent->never_waits &&
+		    !each->was_waited_for)
+			list_add(&hearing.testimony.discarded,
+				 xasprintf("%d", each->pid));
+		free(each->program);
+	}
 	tdestroy(hearing.by_pid, free);
 	for (int i = 0; i < FIELD_COUNT; i++)
 		free(field[i]);
@@ -213,4 +261,6 @@ void testimony_clear(struct testimony *testimony)
 	list_clear(&testimony->served);
 	list_clear(&testimony->missed);
 	list_clear(&testimony->providers);
+	list_clear(&testimony->crashes);
+	list_clear(&testimony->discarded);
 }

@@ -12,10 +12,17 @@ struct testimony {
 	struct list missed;
 	/* The libraries that served them, as the loader named them. */
 	struct list providers;
+
+	/* Only testimony_ask_fates() fills in these. */
+	struct list crashes;   /* for each, its program and signal in words */
+	struct list discarded; /* ids of children that no parent waited for */
 };
 
 /* Adds the witness to @environment. Returns its log, for testimony_read(). */
 char *testimony_summon(struct list *environment);
+
+/* Has the witness in @environment report how processes end, too. */
+void testimony_ask_fates(struct list *environment);
 
 /*
  * Reads and frees @log. @library is the expected allocator: a path, a file name

@@ -39,8 +39,8 @@ static struct {
 static char log_path[PATH_MAX];
 static const char *own_path = "";
 
-static void report(enum witness_event event, pid_t pid, const char *program,
-		   const char *library)
+void witness_report(enum witness_event event, pid_t pid, const char *program,
+		    const char *library)
 {
 	char head[16];
 	struct iovec fields[] = {
@@ -98,7 +98,7 @@ static void find_program(char program[PATH_MAX])
 static __attribute__((constructor)) void check_in(void)
 {
 	const char *path = getenv(WITNESS_VARIABLE);
-	char program[PATH_MAX] = "";
+	static char program[PATH_MAX];
 	int saved_errno = errno;
 	Dl_info self;
 
@@ -112,7 +112,9 @@ static __attribute__((constructor)) void check_in(void)
 		own_path = self.dli_fname;
 	snprintf(log_path, sizeof(log_path), "%s", path ? path : "");
 	find_program(program);
-	report(WITNESS_STARTED, getpid(), program, malloc_provider());
+	witness_report(WITNESS_STARTED, getpid(), program, malloc_provider());
+	if (getenv(WITNESS_FATES_VARIABLE))
+		fates_watch(program);
 	errno = saved_errno;
 }
 
@@ -142,7 +144,8 @@ static void announce(enum witness_event event, pid_t pid, const char *name,
 	if (in_path && search_program(name, found))
 		return;
 	if (realpath(in_path ? found : name, program))
-		report(event, pid, program, reason_to_be_left_behind(envp));
+		witness_report(event, pid, program,
+			       reason_to_be_left_behind(envp));
 }
 
 static int watch_exec(const char *name, bool in_path, char *const argv[],
@@ -154,7 +157,7 @@ static int watch_exec(const char *name, bool in_path, char *const argv[],
 	announce(WITNESS_EXEC, getpid(), name, in_path, envp);
 	(in_path ? next.execvpe : next.execve)(name, argv, envp);
 	error = errno;
-	report(WITNESS_EXEC_FAILED, getpid(), "", "");
+	witness_report(WITNESS_EXEC_FAILED, getpid(), "", "");
 	errno = error;
 	return -1;
 }

@@ -11,6 +11,7 @@ dist_man_MANS += man/tlsf-compare.1
 noinst_LTLIBRARIES += bench/compare/libcompare.la
 bench_compare_libcompare_la_SOURCES = \
 	bench/compare/baseline.c bench/compare/baseline.h \
+	bench/compare/casualties.c bench/compare/casualties.h \
 	bench/compare/comparison.h \
 	bench/compare/contender.c bench/compare/contender.h \
 	bench/compare/figure.c bench/compare/figure.h \

@@ -17,6 +17,7 @@
 #include "../common/environment.h"
 #include "../common/scratch.h"
 #include "baseline.h"
+#include "casualties.h"
 #include "comparison.h"
 #include "latency.h"
 #include "progress.h"
@@ -80,11 +81,14 @@ static void prove(struct comparison *comparison, struct contender *contender)
 		progress_clear();
 		fprintf(stderr, "--- on %s\n", contender->name);
 	}
+	testimony_ask_fates(&environment);
 	run.environment = environment.items;
+	casualties_begin(contender, log);
 	trial_run(comparison, contender, run);
 	contender->testimony = testimony_read(log, contender->library);
 	if (contender == &comparison->contenders[CONTENDER_BASELINE])
 		baseline_identify(comparison);
+	casualties_end(comparison, contender);
 	check_testimony(comparison, contender);
 	relay_warnings(comparison, contender);
 	if (is_default_tlsf)

@@ -19,13 +19,17 @@ tests_compare_realtime_SOURCES = \
 	tests/compare/realtime.c tests/compare/troubled-malloc.h
 tests_compare_realtime_LDADD = -lpthread
 
+check_PROGRAMS += tests/compare/forking-server
+tests_compare_forking_server_LDADD = -lpthread
+
 compare_tests = \
 	tests/compare/baseline.sh \
 	tests/compare/children.sh \
 	tests/compare/latency.sh \
 	tests/compare/refusals.sh \
 	tests/compare/report.sh \
-	tests/compare/server.sh
+	tests/compare/server.sh \
+	tests/compare/workers.sh
 TESTS += tests/compare/agreement tests/compare/figures tests/compare/verdicts \
 	$(compare_tests)
 EXTRA_DIST += $(compare_tests) tests/compare/common.sh \
