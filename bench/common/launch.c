@@ -127,8 +127,10 @@ bool launch_reap(struct child *command, struct child *helper)
 			child->has_ended = true;
 			child->status = status;
 			child->wall_seconds = clock_seconds() - child->began;
-		} else if (is_crash(status)) {
-			child->orphan_crash = status;
+		} else {
+			child->last_orphan = status;
+			if (is_crash(status))
+				child->orphan_crash = status;
 		}
 	}
 	return !pid;
@@ -147,17 +149,23 @@ bool launch_relay(const struct child *command, double seconds)
 int launch_stop(struct child *command, double grace_seconds)
 {
 	double deadline = clock_seconds() + grace_seconds;
+	struct usage so_far = command->usage;
 	int interrupt = 0;
 
+	/* A child whose parent ignores SIGCHLD takes its figures with it. */
+	descendants_add_usage(&so_far);
 	descendants_terminate(command->pid);
 	while (launch_reap(command, NULL) && clock_seconds() < deadline) {
-		int arrived = supervisor_wait(deadline - clock_seconds())
-				      .signal_number;
+		struct interrupt arrived =
+			supervisor_wait(deadline - clock_seconds());
 
-		if (arrived)
-			interrupt = arrived;
+		if (arrived.signal_number)
+			interrupt = arrived.signal_number;
+		if (arrived.is_repeated)
+			break;
 	}
 	command->was_killed = descendants_kill(&command->usage);
+	usage_raise(&command->usage, &so_far);
 	if (!command->has_ended) {
 		command->has_ended = true;
 		command->status = SIGKILL;
