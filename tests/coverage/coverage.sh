@@ -23,7 +23,7 @@ build() {
 	"$top_srcdir/configure" -q --disable-static CC=gcc &&
 		"${make[@]}" CFLAGS="$counting" lib/libtlsf.la \
 			preload/libtlsf-preload.la \
-			tests/firmware/host/bare-{table,unlocked} \
+			tests/firmware/host/bare-{ports,table,unlocked} \
 			tests/preload/sizes &&
 		"${make[@]}" "${programs[@]}"
 }

@@ -62,6 +62,8 @@ static void test_smallest_pool(void)
 	size_t size = 0;
 	void *block;
 
+	require(tlsf_pool_init_empty(pool, 8) == -1);
+	require(tlsf_pool_init_empty(pool, sizeof(struct pool) + 64) == -1);
 	while (tlsf_pool_init(pool, size) == REFUSED)
 		size++;
 	require(tlsf_pool_set_checked(pool) == -1);
@@ -223,6 +225,44 @@ static void test_plain_beside_checked(void)
 	require(is_intact(other) && !stats_of(other).blocks);
 }
 
+/* A block of an earlier default pool ends in that pool's handle. */
+static void test_checked_after_plain(void)
+{
+	static _Alignas(16) char earlier[4096];
+	void *wrong_owners[] = { NULL, (void *)64, memory.above };
+	struct block *block;
+	void **owner;
+
+	init_memory_pool(sizeof(earlier), earlier);
+	block = tlsf_malloc(SIZE);
+	owner = (void **)block_prev_footer(block_next(block));
+	require(*owner == earlier);
+	first_block();
+	for (size_t i = 0; i < COUNT(wrong_owners); i++) {
+		*owner = wrong_owners[i];
+		tlsf_free(block);
+		require(was_reported(TLSF_BAD_POINTER));
+	}
+	*owner = earlier;
+	*block_header(block) ^= (size_t)1 << (WORD_BITS - 2);
+	tlsf_free(block);
+	require(was_reported(TLSF_BAD_POINTER));
+	*block_header(block) ^= (size_t)1 << (WORD_BITS - 2);
+	tlsf_free(block);
+	require(!reports && !stats_of(earlier).blocks && is_intact(earlier));
+}
+
+static void test_damaged_neighbour(void)
+{
+	struct block *hole;
+	char *block = block_after_hole(&hole);
+
+	free_ex(block, pool);
+	*block_prev_footer(block_next(hole)) += BLOCK_ALIGN;
+	flush();
+	require(was_reported(TLSF_BAD_HEADER));
+}
+
 int main(int argc, char **argv)
 {
 	plain = argc > 1 && !strcmp(argv[1], "plain");
@@ -239,6 +279,8 @@ int main(int argc, char **argv)
 		tap_run("a damaged deferred block", test_damaged_queue);
 		tap_run("a damaged freed block", test_damaged_quarantine);
 		tap_run("a plain pool beside it", test_plain_beside_checked);
+		tap_run("a plain default before it", test_checked_after_plain);
+		tap_run("a damaged free neighbour", test_damaged_neighbour);
 	}
 	return tap_done();
 }

@@ -18,7 +18,10 @@ tests_firmware_host_mini_LDADD = lib/libtlsf.la
 tests_firmware_host_mini_LDFLAGS = -no-install
 
 # These link the library as firmware does, without TLSF_LINUX.
-bare_tests = tests/firmware/host/bare-table tests/firmware/host/bare-unlocked
+bare_tests = \
+	tests/firmware/host/bare-ports \
+	tests/firmware/host/bare-table \
+	tests/firmware/host/bare-unlocked
 TESTS += $(bare_tests)
 CLEANFILES += $(bare_tests)
 
@@ -41,6 +44,7 @@ EXTRA_DIST += \
 	tests/firmware/footprint.sh \
 	tests/firmware/freertos.c \
 	tests/firmware/hello.c \
+	tests/firmware/host/bare-ports.c \
 	tests/firmware/host/bare-table.c \
 	tests/firmware/host/bare-unlocked.c \
 	tests/firmware/host/simulator.c \

@@ -23,17 +23,21 @@ static void *pool_map(int fd)
 }
 
 /* The other program gets the pool as its standard input. */
-static int other_main(void)
+static int other_main(const char *call)
 {
 	void *pool = pool_map(STDIN_FILENO);
 
 	puts(tlsf_pool_check(pool) ? "not mine" : "intact");
 	fflush(stdout);
+	if (!strcmp(call, "memalign"))
+		return !memalign_ex(256, 100, pool);
+	if (!strcmp(call, "realloc"))
+		return !realloc_ex(NULL, 100, pool);
 	return !malloc_ex(100, pool);
 }
 
 /* Returns the wait status of the other program, and stores what it says. */
-static int share(void (*prepare)(void *pool), char said[256])
+static int share(void (*prepare)(void *pool), const char *call, char said[256])
 {
 	int fd = memfd_create("pool", 0), ends[2], status;
 	void *pool;
@@ -47,7 +51,7 @@ static int share(void (*prepare)(void *pool), char said[256])
 		dup2(fd, STDIN_FILENO);
 		dup2(ends[1], STDOUT_FILENO);
 		dup2(ends[1], STDERR_FILENO);
-		execl("/proc/self/exe", "sharing", "other", (char *)NULL);
+		execl("/proc/self/exe", "sharing", call, (char *)NULL);
 		_exit(127);
 	}
 	require(wait(&status) > 0 && read(ends[0], said, 255) > 0);
@@ -65,7 +69,8 @@ static void test_plain(void)
 {
 	char said[256] = "";
 
-	require(!share(leave_plain, said) && !strcmp(said, "intact\n"));
+	require(!share(leave_plain, "malloc", said) &&
+		!strcmp(said, "intact\n"));
 }
 
 static void give_mutex(void *pool)
@@ -87,10 +92,12 @@ static void test_refused(void)
 {
 	void (*const preparations[])(void *pool) = { give_mutex, make_checked,
 						     defer_a_free };
+	const char *const calls[] = { "malloc", "memalign", "realloc" };
 
-	for (size_t i = 0; i < COUNT(preparations); i++) {
+	for (size_t i = 0; i < COUNT(preparations) * COUNT(calls); i++) {
 		char said[256] = "";
-		int status = share(preparations[i], said);
+		int status = share(preparations[i / COUNT(calls)],
+				   calls[i % COUNT(calls)], said);
 
 		require(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
 		require(strstr(said, "not mine\ntlsf: the pool at 0x30000000"));
@@ -99,9 +106,8 @@ static void test_refused(void)
 
 int main(int argc, char **argv)
 {
-	(void)argv;
 	if (argc > 1)
-		return other_main();
+		return other_main(argv[1]);
 	tap_run("a plain pool serves another program", test_plain);
 	tap_run("one with hooks stops it with a message", test_refused);
 	return tap_done();

@@ -20,6 +20,12 @@ const struct tlsf_heap_entry tlsf_heap_table[] = {
 	{ memory[0], SIZE, 0 },
 	{ memory[1], 8, 5 },
 	{ memory[3], SIZE, 6 },
+	{ memory[3] + SIZE / 2, SIZE / 2, 10 },
+	{ memory[2] + SIZE / 2, SIZE, 11 },
+	{ memory[2], SIZE, 6 },
+	{ memory[2], SIZE, 0 },
+	{ memory[2], 8, 12 },
+	{ memory[2], SIZE, 13 },
 	{ NULL, 0, 0 },
 };
 
@@ -46,6 +52,15 @@ static void test_table(void)
 	require(!tlsf_heap_malloc(BAD, 1));
 }
 
+/* Two overlap a heap, two have a used id, and the last has no index left. */
+static void test_refused_entries(void)
+{
+	for (int index = NONE; index <= 8; index++)
+		require(tlsf_heap_space_unused(index) == -1);
+	require(tlsf_heap_lookup(13) == -1 && is_intact(memory[3]));
+	require(tlsf_heap_install(memory[2], SIZE, 13) == -1);
+}
+
 static void test_memalign(void)
 {
 	void *ptr = tlsf_heap_memalign(SECOND, 256, 100);
@@ -54,7 +69,14 @@ static void test_memalign(void)
 	require(tlsf_heap_usable_size(ptr) >= 100);
 	require(!tlsf_heap_usable_size(NULL));
 	require(!tlsf_heap_memalign(NONE, 256, 100));
+	require(!tlsf_heap_memalign(-1, 256, 100));
+	require(!tlsf_heap_memalign(SECOND, 24, 100));
 	tlsf_heap_free(SECOND, ptr);
+	for (size_t align = 1; align <= 64; align *= 2) {
+		ptr = tlsf_heap_memalign(SECOND, align, 100);
+		require(ptr && is_multiple(ptr, align));
+		tlsf_heap_free(SECOND, ptr);
+	}
 }
 
 /* Holes of 200, 72 and 136 bytes, in a heap that is otherwise full. */
@@ -91,6 +113,20 @@ static void test_extend(void)
 	require(tlsf_heap_stats(DEFAULT).capacity == before + SIZE);
 }
 
+static void test_second_region(void)
+{
+	void *first = tlsf_heap_malloc(DEFAULT, SIZE / 2);
+	void *second = tlsf_heap_malloc(DEFAULT, SIZE);
+	size_t others = tlsf_heap_stats(SECOND).blocks;
+
+	require(first && second);
+	first = tlsf_heap_realloc(DEFAULT, first, 10);
+	tlsf_heap_free(DEFAULT, second);
+	tlsf_heap_free(DEFAULT, first);
+	require(!tlsf_heap_stats(DEFAULT).blocks && is_intact(memory[0]));
+	require(tlsf_heap_stats(SECOND).blocks == others);
+}
+
 /* The table of lists ends the area, just before its record. */
 static void test_install_over_table(void)
 {
@@ -109,6 +145,7 @@ static void test_foreign_size(void)
 {
 	require(!tlsf_pool_set_misuse_hook(memory[0], count_misuse, memory[2]));
 	require(!tlsf_heap_usable_size(memory[2]) && misuses == 1);
+	require(!tlsf_heap_realloc(DEFAULT, memory[2], 1) && misuses == 2);
 }
 
 static void test_peek(void)
@@ -124,9 +161,11 @@ int main(void)
 {
 	tap_run("a peek does not start the heaps", test_peek);
 	tap_run("a bad entry of the table keeps its index", test_table);
+	tap_run("so does one that clashes with another", test_refused_entries);
 	tap_run("aligned blocks, and their sizes", test_memalign);
 	tap_run("a census of the free blocks", test_census);
 	tap_run("heap 0 takes only a spare region", test_extend);
+	tap_run("blocks of that region are its own", test_second_region);
 	tap_run("no heap is made over a table", test_install_over_table);
 	tap_run("a foreign pointer has no size", test_foreign_size);
 	return tap_done();
