@@ -23,7 +23,6 @@ struct bin {
 	uint16_t slow_calls; /* Since it last grew. */
 	bool overflowed;     /* Since it last ran empty. */
 	bool closed; /* It takes nothing: room leaves the capacity out. */
-	bool shuns_guest; /* At its next miss. See struct probation. */
 } __attribute__((aligned(32)));
 
 /*
@@ -39,26 +38,13 @@ struct kept {
 	uint16_t places; /* Of slabs[], earned so far. */
 };
 
-/*
- * No cache holds a guest, so a buffer that keeps coming and going must not stay
- * one. One guest at a time is on probation. If it is freed before so many more
- * are taken, the next block of its bin is an ordinary one, which can be cached.
- */
-#define PROBATION_GUESTS 64
-
-struct probation {
-	const void *guest;
-	uint16_t bin;
-	uint16_t left; /* Guests until it ends. */
-};
-
 struct cache {
 	struct bin bins[BINS];
 	struct kept kept[SLAB_BINS];
-	struct probation probation;
 	size_t granted; /* Bytes that the bins and the kept slabs can hold. */
 	size_t surplus; /* Bytes that it has lately spilled and not got back. */
 	size_t next_to_ebb;
+	size_t guests_freed; /* Since it last declined one. */
 };
 
 /* One call moves no more objects than this, to keep it short. */

@@ -16,6 +16,12 @@
  */
 #define MEDIUM_SLAB_BYTES (4 * MIB)
 
+/*
+ * No cache holds a guest, so blocks that keep coming and going would stay slow.
+ * After so many guests are freed, the next block is an ordinary one.
+ */
+#define GUESTS_PER_DECLINE 64
+
 /* Also mends a count of room that a crash or a fork has left wrong. */
 static inline void bin_note_miss(struct cache *cache, size_t index)
 {
@@ -156,21 +162,12 @@ static void *bin_alloc(struct cache *cache, size_t index,
 	return ptr;
 }
 
-static inline void *bin_alloc_guest(struct cache *cache, size_t index,
-				    const struct request *request)
+static inline bool cache_declines_guest(struct cache *cache)
 {
-	struct bin *bin = &cache->bins[index];
-	void *guest;
-
-	if (bin->shuns_guest) {
-		bin->shuns_guest = false;
-		return NULL;
-	}
-	guest = guest_alloc(request);
-	if (guest && !cache->probation.left--)
-		cache->probation =
-			(struct probation){ guest, (uint16_t)index, PROBATION_GUESTS };
-	return guest;
+	if (cache->guests_freed < GUESTS_PER_DECLINE)
+		return false;
+	cache->guests_freed = 0;
+	return true;
 }
 
 /* A size that is asked for seldom is cut to measure. */
@@ -185,10 +182,11 @@ void *refill_alloc(struct cache *cache, const struct request *request)
 	cache_note_refilled(cache, request->size);
 	if (!index)
 		return block_alloc(request);
+	if (guest_suits(request) && !cache_declines_guest(cache) &&
+	    (ptr = guest_alloc(request)))
+		return ptr;
 	bin_note_miss(cache, index);
-	if (guest_suits(request))
-		ptr = bin_alloc_guest(cache, index, request);
-	if (!ptr && !bin->capacity &&
+	if (!bin->capacity &&
 	    (!bin_is_small(index) || bin->slow_calls < COLD_CALLS))
 		ptr = area_alloc(request, bin_is_small(index) ? NO_BIN : index,
 				 NULL);

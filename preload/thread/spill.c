@@ -135,10 +135,8 @@ void spill_block(struct object *object, struct cache *cache, uint64_t tag)
 static inline void spill_guest(void *ptr, struct cache *cache,
 			       const struct found *found)
 {
-	if (ptr == cache->probation.guest) {
-		cache->bins[cache->probation.bin].shuns_guest = true;
-		cache->probation = (struct probation){ NULL, 0, 0 };
-	}
+	if (cache != NO_CACHE)
+		cache->guests_freed++;
 	guest_free(found->bin, ptr, found->usable);
 }
 

@@ -87,7 +87,7 @@ static void cycle_buffers(size_t count)
 
 	thin_slabs(112);
 	take_guest(2000);
-	for (int lap = 0; lap < 400; lap++) {
+	for (int lap = 0; lap < 4000; lap++) {
 		for (size_t i = 0; lap % 2 && i < count; i++) {
 			free(buffers[i]);
 			buffers[i] = NULL;
