@@ -54,6 +54,7 @@ bench_trace_recorder_recorder_la_SOURCES = \
 	bench/trace/recorder/origins.c \
 	bench/trace/recorder/pool.c \
 	bench/trace/recorder/recorder.h \
+	bench/trace/recorder/requests.c \
 	bench/trace/recorder/send.c
 bench_trace_recorder_recorder_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden \
 	-fno-builtin

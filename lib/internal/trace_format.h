@@ -11,6 +11,7 @@
 #ifndef TLSF_TRACE_FORMAT_H
 #define TLSF_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -132,6 +133,13 @@ static inline enum record_kind kind_without_block(enum record_kind kind)
 	if (kind == RECORD_REALLOC_ALIGNED)
 		return RECORD_MEMALIGN;
 	return kind == RECORD_REALLOC ? RECORD_MALLOC : kind;
+}
+
+/* Such a request fails whatever the pool has, so it is not a refusal. */
+static inline bool alignment_is_invalid(enum record_kind kind, size_t align)
+{
+	return record_fields(kind) & 1u << FIELD_SHIFT &&
+	       (!align || align & (align - 1));
 }
 
 /* The size of a calloc. One that overflows is written as the largest. */

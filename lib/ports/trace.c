@@ -107,9 +107,11 @@ static void request_send(const struct recorded_request *request, void *result)
 	void *pool = request_pool(request);
 	struct tlsf_stats stats;
 
-	if (!pool || (!result && !request->size) ||
-	    !record_start(result ? kind : RECORD_REFUSED, pool, request->old,
-			  request->size))
+	if (!result && (!request->size ||
+			alignment_is_invalid(request->kind, request->align)))
+		return;
+	if (!pool || !record_start(result ? kind : RECORD_REFUSED, pool,
+				   request->old, request->size))
 		return;
 	record.field[FIELD_NEW] = (uintptr_t)result;
 	record.field[FIELD_CALLER] = (uintptr_t)request->caller;

@@ -14,12 +14,12 @@ static struct {
 	_Atomic size_t length;
 } regions[HEAPS_MAX];
 
-static _Atomic uintptr_t mini_pool = POOL_BUILT_IN;
+static _Atomic uintptr_t mini_pool = POOL_NONE;
 
 static uintptr_t pool_at(int index)
 {
 	return (uintptr_t)NEXT(tlsf_heap_address_from_index)(index) ?:
-		       POOL_BUILT_IN;
+								      POOL_NONE;
 }
 
 /* The library ignores the index. A heap in a block of another is the later. */
@@ -57,15 +57,15 @@ INTERPOSE(int, tlsf_heap_init, int index)
 
 INTERPOSE(void *, tlsf_heap_malloc, int index, size_t size)
 {
-	return note_in_pool(REQUEST(RECORD_MALLOC, pool_at(index), size),
-			    NEXT(tlsf_heap_malloc)(index, size));
+	return SERVE(REQUEST(RECORD_MALLOC, pool_at(index), size),
+		     NEXT(tlsf_heap_malloc)(index, size));
 }
 
 INTERPOSE(void *, tlsf_heap_calloc, int index, size_t count, size_t size)
 {
-	return note_in_pool(REQUEST(RECORD_CALLOC, pool_at(index),
-				    product_or_max(count, size)),
-			    NEXT(tlsf_heap_calloc)(index, count, size));
+	return SERVE(REQUEST(RECORD_CALLOC, pool_at(index),
+			     product_or_max(count, size)),
+		     NEXT(tlsf_heap_calloc)(index, count, size));
 }
 
 INTERPOSE(void *, tlsf_heap_realloc, int index, void *block, size_t size)
@@ -75,8 +75,7 @@ INTERPOSE(void *, tlsf_heap_realloc, int index, void *block, size_t size)
 			block ? pool_around(block) : pool_at(index), size);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize,
-			    NEXT(tlsf_heap_realloc)(index, block, size));
+	return SERVE(resize, NEXT(tlsf_heap_realloc)(index, block, size));
 }
 
 INTERPOSE(void, tlsf_heap_free, int index, void *block)
@@ -89,16 +88,15 @@ INTERPOSE(void, tlsf_heap_free, int index, void *block)
 INTERPOSE(void, tlsf_mini_init, uint8_t *heap, uint32_t size)
 {
 	NEXT(tlsf_mini_init)(heap, size);
-	mini_pool =
-		NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_BUILT_IN;
-	if (mini_pool != POOL_BUILT_IN)
+	mini_pool = NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_NONE;
+	if (mini_pool != POOL_NONE)
 		note(RECORD_POOL, mini_pool, size);
 }
 
 INTERPOSE(void *, tlsf_mini_malloc, uint32_t size)
 {
-	return note_in_pool(REQUEST(RECORD_MALLOC, mini_pool, size),
-			    NEXT(tlsf_mini_malloc)(size));
+	return SERVE(REQUEST(RECORD_MALLOC, mini_pool, size),
+		     NEXT(tlsf_mini_malloc)(size));
 }
 
 INTERPOSE(void, tlsf_mini_free, void *block)

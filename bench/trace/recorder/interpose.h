@@ -35,7 +35,32 @@
 
 void *library_call(void *_Atomic *cache, const char *name, const char *version);
 
+/* requests.c */
+
+/* Stands for the pool of a heap that does not exist. */
+#define POOL_NONE UINTPTR_MAX
+
+/* Returns the request within which this one is made, or NULL. */
+struct request *request_begin(struct request *request);
+
 /* As note_allocation(), with the pool's own figures if it refused. */
-void *note_in_pool(struct request *request, void *block);
+void *request_end(struct request *request, struct request *outer, void *block);
+
+/* Makes @call, which serves @asked, and notes it. */
+#define SERVE(asked, call)                                     \
+	({                                                     \
+		struct request *served = (asked);              \
+		struct request *outer = request_begin(served); \
+		request_end(served, outer, call);              \
+	})
+
+/* A pool's hook for failures, as the library is given it. */
+struct failure_hook {
+	void (*failed)(size_t size, void *context);
+	void *context;
+};
+
+/* Returns a hook that notes the refusal first, and then calls @hook. */
+struct failure_hook failure_hook_wrap(void *pool, struct failure_hook hook);
 
 #endif

@@ -65,7 +65,8 @@ void *note_allocation(const struct request *request, void *block)
 		record.field[REFUSED_FREE] = request->free_plus_one;
 		record.field[REFUSED_LARGEST] = request->largest;
 	}
-	if (block || request->size)
+	if (block || (request->size &&
+		      !alignment_is_invalid(request->kind, request->align)))
 		record_send(&record);
 	return block;
 }

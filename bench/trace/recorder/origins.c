@@ -23,7 +23,7 @@ static atomic_bool may_be_stale;
 /* Too large for a small stack, and used only under the ring's lock. */
 static struct mapping mapping;
 
-static __thread __attribute__((tls_model("initial-exec"))) struct {
+static THREAD_LOCAL struct {
 	uint32_t process; /* In which @id was true: a fork changes it. */
 	pid_t id;
 	uint64_t requests;

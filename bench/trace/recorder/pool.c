@@ -34,19 +34,6 @@ static uintptr_t key_of(const void *pool)
 	return pool ? (uintptr_t)pool : POOL_BUILT_IN;
 }
 
-void *note_in_pool(struct request *request, void *block)
-{
-	void *pool = (void *)request->pool;
-	struct tlsf_stats stats;
-
-	if (!block && request->size && request->pool != POOL_BUILT_IN) {
-		NEXT(tlsf_pool_stats)(pool, &stats);
-		request->free_plus_one = stats.free + 1;
-		request->largest = NEXT(tlsf_pool_largest)(pool);
-	}
-	return note_allocation(request, block);
-}
-
 /*
  * Every copy of libtlsf tells us of each pool that it makes. Only libtlsf.so's
  * calls come through us, so the trace has to say that it lacks the others'.
@@ -130,20 +117,20 @@ INTERPOSE(void, destroy_memory_pool, void *pool)
 
 INTERPOSE(void *, malloc_ex, size_t size, void *pool)
 {
-	return note_in_pool(REQUEST(RECORD_MALLOC, key_of(pool), size),
-			    NEXT(malloc_ex)(size, pool));
+	return SERVE(REQUEST(RECORD_MALLOC, key_of(pool), size),
+		     NEXT(malloc_ex)(size, pool));
 }
 
 INTERPOSE(void *, calloc_ex, size_t count, size_t size, void *pool)
 {
-	return note_in_pool(REQUEST(RECORD_CALLOC, key_of(pool),
-				    product_or_max(count, size)),
-			    NEXT(calloc_ex)(count, size, pool));
+	return SERVE(REQUEST(RECORD_CALLOC, key_of(pool),
+			     product_or_max(count, size)),
+		     NEXT(calloc_ex)(count, size, pool));
 }
 
 INTERPOSE(void *, memalign_ex, size_t align, size_t size, void *pool)
 {
-	return note_in_pool(
+	return SERVE(
 		ALIGNED_REQUEST(RECORD_MEMALIGN, key_of(pool), size, align),
 		NEXT(memalign_ex)(align, size, pool));
 }
@@ -153,7 +140,7 @@ INTERPOSE(void *, realloc_ex, void *block, size_t size, void *pool)
 	struct request *resize = REQUEST(RECORD_REALLOC, key_of(pool), size);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize, NEXT(realloc_ex)(block, size, pool));
+	return SERVE(resize, NEXT(realloc_ex)(block, size, pool));
 }
 
 INTERPOSE(void *, realloc_aligned_ex, void *block, size_t align, size_t size,
@@ -163,8 +150,8 @@ INTERPOSE(void *, realloc_aligned_ex, void *block, size_t align, size_t size,
 						 key_of(pool), size, align);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize,
-			    NEXT(realloc_aligned_ex)(block, align, size, pool));
+	return SERVE(resize,
+		     NEXT(realloc_aligned_ex)(block, align, size, pool));
 }
 
 INTERPOSE(void, free_ex, void *block, void *pool)
@@ -192,17 +179,17 @@ INTERPOSE(void *, tlsf_malloc, size_t size)
 {
 	uintptr_t pool = default_pool;
 
-	return note_in_pool(REQUEST(RECORD_DEFAULT_MALLOC, pool, size),
-			    NEXT(tlsf_malloc)(size));
+	return SERVE(REQUEST(RECORD_DEFAULT_MALLOC, pool, size),
+		     NEXT(tlsf_malloc)(size));
 }
 
 INTERPOSE(void *, tlsf_calloc, size_t count, size_t size)
 {
 	uintptr_t pool = default_pool;
 
-	return note_in_pool(REQUEST(RECORD_DEFAULT_CALLOC, pool,
-				    product_or_max(count, size)),
-			    NEXT(tlsf_calloc)(count, size));
+	return SERVE(REQUEST(RECORD_DEFAULT_CALLOC, pool,
+			     product_or_max(count, size)),
+		     NEXT(tlsf_calloc)(count, size));
 }
 
 INTERPOSE(void *, tlsf_realloc, void *block, size_t size)
@@ -211,7 +198,7 @@ INTERPOSE(void *, tlsf_realloc, void *block, size_t size)
 		REQUEST(RECORD_DEFAULT_REALLOC, default_pool, size);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize, NEXT(tlsf_realloc)(block, size));
+	return SERVE(resize, NEXT(tlsf_realloc)(block, size));
 }
 
 INTERPOSE(void, tlsf_free, void *block)
@@ -244,8 +231,11 @@ INTERPOSE(int, tlsf_pool_set_grow, void *pool, void *(*grow)(size_t *, void *),
 INTERPOSE(int, tlsf_pool_set_failure_hook, void *pool,
 	  void (*failed)(size_t, void *), void *context)
 {
-	return note_hook(
-		pool, NEXT(tlsf_pool_set_failure_hook)(pool, failed, context));
+	struct failure_hook hook = failure_hook_wrap(
+		pool, (struct failure_hook){ failed, context });
+
+	return note_hook(pool, NEXT(tlsf_pool_set_failure_hook)(
+				       pool, hook.failed, hook.context));
 }
 
 INTERPOSE(int, tlsf_pool_set_misuse_hook, void *pool,

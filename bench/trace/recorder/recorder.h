@@ -16,6 +16,9 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* Any other model would allocate at a thread's first use. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
 /* send.c */
 
 void record_send(struct trace_record *record);
@@ -47,6 +50,7 @@ struct request {
 	/* What the pool had when it refused, if that is known. */
 	size_t free_plus_one;
 	size_t largest;
+	bool is_noted; /* Already, since the pool's hook for failures ran. */
 };
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
