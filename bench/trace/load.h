@@ -7,7 +7,7 @@
 #include "pools.h"
 
 #define UNSEEN_POOL_ADVICE \
-	"the program has its own copy of libtlsf, from libtlsf.a or CMake's tlsf::tlsf; to record it, link libtlsf.so (tlsf::shared)"
+	"link libtlsf.so (CMake's tlsf::shared) in place of libtlsf.a (tlsf::tlsf), and reach it without RTLD_DEEPBIND or dlsym()"
 
 void load_trace(struct trace *trace, const char *path);
 void unload_trace(struct trace *trace);

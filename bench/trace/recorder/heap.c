@@ -18,8 +18,8 @@ static _Atomic uintptr_t mini_pool = POOL_NONE;
 
 static uintptr_t pool_at(int index)
 {
-	return (uintptr_t)NEXT(tlsf_heap_address_from_index)(index) ?:
-								      POOL_NONE;
+	return (uintptr_t)PASS(NEXT(tlsf_heap_address_from_index)(index)) ?:
+		       POOL_NONE;
 }
 
 /* The library ignores the index. A heap in a block of another is the later. */
@@ -36,7 +36,7 @@ static uintptr_t pool_around(const void *block)
 
 INTERPOSE(int, tlsf_heap_install, void *base, size_t length, int id)
 {
-	int index = NEXT(tlsf_heap_install)(base, length, id);
+	int index = PASS(NEXT(tlsf_heap_install)(base, length, id));
 
 	if (index >= 0 && index < HEAPS_MAX) {
 		regions[index].base = (uintptr_t)base;
@@ -48,7 +48,7 @@ INTERPOSE(int, tlsf_heap_install, void *base, size_t length, int id)
 
 INTERPOSE(int, tlsf_heap_init, int index)
 {
-	int result = NEXT(tlsf_heap_init)(index);
+	int result = PASS(NEXT(tlsf_heap_init)(index));
 
 	if (!result && index < HEAPS_MAX)
 		note(RECORD_POOL, pool_at(index), regions[index].length);
@@ -85,9 +85,43 @@ INTERPOSE(void, tlsf_heap_free, int index, void *block)
 	NEXT(tlsf_heap_free)(index, block);
 }
 
+/* These are not recorded, but the first call of any kind makes heap 0. */
+
+INTERPOSE(void *, tlsf_heap_address_from_index, int index)
+{
+	return PASS(NEXT(tlsf_heap_address_from_index)(index));
+}
+
+INTERPOSE(int, tlsf_heap_lookup, int id)
+{
+	return PASS(NEXT(tlsf_heap_lookup)(id));
+}
+
+INTERPOSE(int, tlsf_heap_space_unused, int index)
+{
+	return PASS(NEXT(tlsf_heap_space_unused)(index));
+}
+
+INTERPOSE(int, tlsf_heap_peak_size, int index)
+{
+	return PASS(NEXT(tlsf_heap_peak_size)(index));
+}
+
+INTERPOSE(void, tlsf_heap_print, int index, int (*print)(const char *, ...))
+{
+	PASS(NEXT(tlsf_heap_print)(index, print));
+}
+
+INTERPOSE(void, tlsf_heap_print_heaps, int (*print)(const char *, ...))
+{
+	PASS(NEXT(tlsf_heap_print_heaps)(print));
+}
+
+/* The mini heap. */
+
 INTERPOSE(void, tlsf_mini_init, uint8_t *heap, uint32_t size)
 {
-	NEXT(tlsf_mini_init)(heap, size);
+	PASS(NEXT(tlsf_mini_init)(heap, size));
 	mini_pool = NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_NONE;
 	if (mini_pool != POOL_NONE)
 		note(RECORD_POOL, mini_pool, size);

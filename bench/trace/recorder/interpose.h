@@ -35,6 +35,22 @@
 
 void *library_call(void *_Atomic *cache, const char *name, const char *version);
 
+/* How many of this thread's calls into libtlsf.so have come through us. */
+extern THREAD_LOCAL unsigned int calls_passing;
+
+static inline void passing_end(const unsigned int *before)
+{
+	calls_passing = *before;
+}
+
+/* Around any @call in which the library may make a pool. */
+#define PASS(call)                                                             \
+	({                                                                     \
+		__attribute__((cleanup(passing_end),                           \
+			       unused)) unsigned int before = calls_passing++; \
+		call;                                                          \
+	})
+
 /* requests.c */
 
 /* Stands for the pool of a heap that does not exist. */
@@ -51,7 +67,7 @@ void *request_end(struct request *request, struct request *outer, void *block);
 	({                                                     \
 		struct request *served = (asked);              \
 		struct request *outer = request_begin(served); \
-		request_end(served, outer, call);              \
+		request_end(served, outer, PASS(call));        \
 	})
 
 /* A pool's hook for failures, as the library is given it. */

@@ -94,21 +94,3 @@ void origin_describe(struct trace_record *record, uint32_t process)
 	know_module(record->field[FIELD_CALLER]);
 	record->field[FIELD_TASK] = know_thread(process);
 }
-
-/* A program may make a pool for each frame, so the answer is remembered. */
-bool origin_is_libtlsf(uintptr_t caller)
-{
-	static const char name[] = "libtlsf.so";
-	static uintptr_t last_of_libtlsf;
-	int saved_errno = errno;
-
-	if (caller == last_of_libtlsf && !may_be_stale)
-		return true;
-	mapping_find(&mapping, caller);
-	errno = saved_errno;
-	if (*mapping.path &&
-	    strncmp(basename(mapping.path), name, strlen(name)) != 0)
-		return false;
-	last_of_libtlsf = caller;
-	return true;
-}

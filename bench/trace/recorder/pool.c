@@ -12,6 +12,8 @@
 static _Atomic uintptr_t default_pool = POOL_BUILT_IN;
 static atomic_bool pools_map_memory;
 
+THREAD_LOCAL unsigned int calls_passing;
+
 void *library_call(void *_Atomic *cache, const char *name, const char *version)
 {
 	void *function = *cache;
@@ -35,23 +37,19 @@ static uintptr_t key_of(const void *pool)
 }
 
 /*
- * Every copy of libtlsf tells us of each pool that it makes. Only libtlsf.so's
- * calls come through us, so the trace has to say that it lacks the others'.
+ * Every copy of libtlsf tells us of each pool that it makes. If the call did
+ * not come through us, nor will the pool's others, and the trace has to say so.
  */
 EXPORT void tlsf_recorder_pool_made(void *pool, size_t size);
 void tlsf_recorder_pool_made(void *pool, size_t size)
 {
-	struct trace_record record = { .kind = RECORD_UNSEEN_POOL };
-
-	record.field[FIELD_POOL] = key_of(pool);
-	record.field[FIELD_SIZE] = size;
-	record.field[FIELD_CALLER] = CALLER;
-	record_send(&record);
+	if (!calls_passing)
+		note(RECORD_UNSEEN_POOL, key_of(pool), size);
 }
 
 INTERPOSE(size_t, init_memory_pool, size_t size, void *pool)
 {
-	size_t largest = NEXT(init_memory_pool)(size, pool);
+	size_t largest = PASS(NEXT(init_memory_pool)(size, pool));
 
 	if (largest != (size_t)-1) {
 		note(RECORD_POOL, key_of(pool), size);
@@ -62,7 +60,7 @@ INTERPOSE(size_t, init_memory_pool, size_t size, void *pool)
 
 INTERPOSE(size_t, tlsf_pool_init, void *pool, size_t size)
 {
-	size_t largest = NEXT(tlsf_pool_init)(pool, size);
+	size_t largest = PASS(NEXT(tlsf_pool_init)(pool, size));
 
 	if (largest != (size_t)-1)
 		note(RECORD_POOL, key_of(pool), size);
@@ -72,8 +70,8 @@ INTERPOSE(size_t, tlsf_pool_init, void *pool, size_t size)
 INTERPOSE_SINCE("LIBTLSF_0.2", int, tlsf_pool_init_empty, void *pool,
 		size_t size)
 {
-	int result =
-		NEXT_SINCE("LIBTLSF_0.2", tlsf_pool_init_empty)(pool, size);
+	int result = PASS(
+		NEXT_SINCE("LIBTLSF_0.2", tlsf_pool_init_empty)(pool, size));
 
 	if (!result)
 		note(RECORD_POOL, key_of(pool), size);
@@ -83,7 +81,7 @@ INTERPOSE_SINCE("LIBTLSF_0.2", int, tlsf_pool_init_empty, void *pool,
 INTERPOSE(void *, tlsf_pool_create, size_t initial, size_t limit,
 	  unsigned int flags)
 {
-	void *pool = NEXT(tlsf_pool_create)(initial, limit, flags);
+	void *pool = PASS(NEXT(tlsf_pool_create)(initial, limit, flags));
 
 	if (pool) {
 		pools_map_memory = true;

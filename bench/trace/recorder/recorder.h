@@ -32,9 +32,6 @@ void record_append(const struct trace_record *record, const char *text);
 /* Fills in the task, and sends what it takes to name it and the caller. */
 void origin_describe(struct trace_record *record, uint32_t process);
 
-/* Also true if that cannot be told. */
-bool origin_is_libtlsf(uintptr_t caller);
-
 /* note.c */
 
 /* A call that asks for a block. It lives on the caller's stack. */

@@ -151,8 +151,6 @@ void record_send(struct trace_record *record)
 		introduce();
 	if (record_fields(record->kind) & 1u << FIELD_CALLER)
 		origin_describe(record, process);
-	if (record->kind != RECORD_UNSEEN_POOL ||
-	    !origin_is_libtlsf(record->field[FIELD_CALLER]))
-		record_append(record, NULL);
+	record_append(record, NULL);
 	pthread_mutex_unlock(&ring->lock);
 }
