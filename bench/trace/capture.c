@@ -109,6 +109,12 @@ static uint64_t put_task(struct converter *converter, struct text name)
 	return hash;
 }
 
+static bool firmware_sends(enum record_kind kind)
+{
+	return (kind >= RECORD_POOL && kind <= RECORD_DEFAULT_FREE) ||
+	       kind == RECORD_TRAITS || kind == RECORD_AREA;
+}
+
 static void convert(struct converter *converter, const struct line *line)
 {
 	struct cursor cursor = { line->bytes, 1, line->size, TRACE_VERSION,
@@ -124,8 +130,8 @@ static void convert(struct converter *converter, const struct line *line)
 	get_record(&cursor, &record);
 	task = (struct text){ (const char *)line->bytes + cursor.offset,
 			      line->size - cursor.offset };
-	if (cursor.error || number > UINT32_MAX || record.kind < RECORD_POOL ||
-	    record.kind > RECORD_DEFAULT_FREE || !record_is_possible(&record) ||
+	if (cursor.error || number > UINT32_MAX ||
+	    !firmware_sends(record.kind) || !record_is_possible(&record) ||
 	    task.length > LINE_TASK_MAX)
 		return;
 	converter->last = *line;

@@ -58,6 +58,8 @@ static void bind_libtlsf(struct contender *contender, void *library,
 	call->largest = need(library, path, "tlsf_pool_largest");
 	call->create = need(library, path, "tlsf_pool_create");
 	call->destroy = need(library, path, "destroy_memory_pool");
+	call->set_checked = need(library, path, "tlsf_pool_set_checked");
+	call->init_empty = dlsym(library, "tlsf_pool_init_empty");
 	contender->interface = INTERFACE_LIBTLSF;
 	contender->most_pool = SIZE_MAX;
 }

@@ -32,7 +32,40 @@ struct libtlsf_calls {
 	typeof(&tlsf_pool_largest) largest;
 	typeof(&tlsf_pool_create) create;
 	typeof(&destroy_memory_pool) destroy;
+	typeof(&tlsf_pool_set_checked) set_checked;
+	typeof(&tlsf_pool_init_empty) init_empty; /* Release 0.1.0 has none. */
 };
+
+/* What <tlsf/conte/tlsf.h> has for tlsf_size(), and puts before an area. */
+static inline size_t conte_control(unsigned int bits)
+{
+	return bits == 64 ? 6528 : 768;
+}
+
+static inline size_t conte_label(unsigned int bits)
+{
+	return 2 * bits / 8;
+}
+
+/*
+ * Makes the default pool in @size bytes. Unless @control is 0, that many are an
+ * empty pool, and the rest its area, as tlsf_create_with_pool() has them.
+ */
+static inline bool make_pool(const struct libtlsf_calls *own, char *pool,
+			     size_t size, size_t control, bool checked)
+{
+	size_t area = control + conte_label(8 * sizeof(size_t));
+
+	if (control && own->init_empty) {
+		if (size < area || own->init_empty(pool, control) ||
+		    own->add_area(pool + area, size - area, pool) == (size_t)-1)
+			return false;
+		own->set_default(pool);
+	} else if (own->init(size, pool) == (size_t)-1) {
+		return false;
+	}
+	return !checked || !own->set_checked(pool);
+}
 
 /* How a pool stood after a call. */
 struct placement {

@@ -65,6 +65,8 @@ static uint32_t find_pool(struct tracker *tracker,
 		      record->field[FIELD_SIZE] ==
 			      pool_of(tracker, known->pool)->made_with))
 		return known->pool;
+	if (known)
+		pool_of(tracker, known->pool)->has_ended = true;
 	return add_pool(tracker, address);
 }
 
@@ -302,6 +304,9 @@ static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 		empty_pool(pool);
 		pool->made_with = size;
 		pool->times_made++;
+		pool->first_area = pool->first_area_size = 0;
+		pool->traits &= ~TRAIT_MAPPED;
+		pool->has_ended = false;
 		if (pool->script.count)
 			add_call(tracker, pool, record, 0);
 		break;
@@ -314,6 +319,20 @@ static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 		pool->used |= !tracker->inheriting;
 		pool->unseen = true;
 		pool->made_with = size;
+		break;
+	case RECORD_TRAITS:
+		pool->traits |= size;
+		if (size & TRAIT_EMPTY)
+			pool->script.control = pool->made_with;
+		break;
+	case RECORD_AREA:
+		if (!pool->first_area) {
+			pool->first_area = record->field[FIELD_OLD];
+			pool->first_area_size = size;
+		}
+		break;
+	case RECORD_DESTROY:
+		pool->has_ended = pool->traits & TRAIT_MAPPED;
 		break;
 	case RECORD_HOOK:
 	case RECORD_RECLAIM:
@@ -436,6 +455,9 @@ enum trace_error trace_pools(const struct trace *trace,
 	*pools = (struct pools){ 0 };
 	track_ancestors(&tracker, trace, process);
 	track_process(&tracker, trace, process, process->records);
+	for (size_t i = 0; i < pools->count; i++)
+		if (pools->pool[i].has_ended)
+			empty_pool(&pools->pool[i]);
 	free(tracker.pool_addresses.entries);
 	free(tracker.malloc_blocks.entries);
 	free(tracker.pool_blocks.entries);

@@ -61,6 +61,11 @@ struct refusal {
 struct pool {
 	uint64_t address; /* Or POOL_MALLOC, or POOL_BUILT_IN. */
 	uint64_t made_with;
+	uint64_t first_area; /* The first that was added, and its size. */
+	uint64_t first_area_size;
+	unsigned int traits; /* Of enum pool_trait. */
+	bool has_ended; /* Its memory was unmapped, or made into another pool.
+			 */
 	uint64_t times_made;
 	uint64_t refused;   /* Requests that failed while recording. */
 	size_t *refused_at; /* For each, the calls before it. */

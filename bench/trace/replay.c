@@ -99,11 +99,24 @@ static void note_peak(const struct player *player)
 			   &player->stage->peak_occupied);
 }
 
+static void *make_players_pool(const struct player *player)
+{
+	const struct contender *contender = player->contender;
+	const struct stage *stage = player->stage;
+	char *buffer = stage->buffer + stage->misalignment;
+
+	if (contender->interface != INTERFACE_LIBTLSF)
+		return contender_make_pool(contender, buffer, player->size);
+	return make_pool(&contender->call, buffer, player->size,
+			 stage->script->control, stage->is_checked) ?
+		       buffer :
+		       NULL;
+}
+
 static bool start_afresh(struct player player)
 {
 	note_peak(&player);
-	return contender_make_pool(player.contender, player.stage->buffer,
-				   player.size);
+	return make_players_pool(&player);
 }
 
 /* These return false if the call failed. */
@@ -245,7 +258,7 @@ static void stage_reserve(struct stage *stage, size_t size)
 		return;
 	stage_unmap(stage);
 	stage->capacity = size + size / 4;
-	stage->mapped = stage->capacity + align;
+	stage->mapped = stage->capacity + 2 * align;
 	stage->mapping =
 		mmap(NULL, stage->mapped, PROT_READ | PROT_WRITE,
 		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -266,6 +279,7 @@ bool replay(struct stage *stage, const struct contender *contender, size_t size)
 
 	/* So that no request lies beyond another TLSF's classes. */
 	if (size > contender->most_pool || size <= script->peak_bytes ||
+	    script->control > contender->most_pool / 2 ||
 	    stage_alignment(script) > contender->most_pool - script->peak_bytes)
 		return false;
 	if (contender->interface == INTERFACE_TARGET)
@@ -274,7 +288,7 @@ bool replay(struct stage *stage, const struct contender *contender, size_t size)
 	stage->peak_occupied = 0;
 	player.stage = stage;
 	player.slots = stage->slots;
-	player.pool = contender_make_pool(contender, stage->buffer, size);
+	player.pool = make_players_pool(&player);
 	served = player.pool && play(&player, script->calls, script->untimed);
 	start = clock_nanoseconds();
 	if (served && stage->placements)

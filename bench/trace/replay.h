@@ -18,7 +18,8 @@ struct stage {
 	uint64_t peak_occupied; /* The most not free in it; only for libtlsf. */
 	/* Set by the caller, if wanted: */
 	struct placement *placements; /* One for each call; only for libtlsf. */
-	unsigned int misalignment;    /* Of a target's buffer. */
+	size_t misalignment; /* Of the buffer; less than its alignment. */
+	bool is_checked;     /* Only for libtlsf. */
 };
 
 void stage_init(struct stage *stage, const struct script *script);

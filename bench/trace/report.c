@@ -23,6 +23,23 @@ char *pool_name(const struct pool *pool)
 	return xasprintf("%#" PRIx64, pool->address);
 }
 
+static const struct target here = { 8 * sizeof(void *), _Alignof(max_align_t) };
+
+struct target report_source(const struct report *report)
+{
+	return trace_is_capture(&report->trace) ? report->trace.target : here;
+}
+
+uint64_t pool_made_with(const struct report *report, const struct pool *pool)
+{
+	unsigned int bits = report_source(report).bits;
+
+	if (!pool->script.control || !pool->first_area)
+		return pool->made_with;
+	return pool->made_with + pool->first_area_size +
+	       (pool->made_with == conte_control(bits) ? conte_label(bits) : 0);
+}
+
 static struct list cautions_for(const struct report *report,
 				const struct pool *pool)
 {
@@ -82,9 +99,14 @@ static void print_heading(const struct report *report, const struct pool *pool,
 	if (pool->inherited)
 		printf(", %zu of them before the fork", pool->inherited);
 	if (pool->made_with)
-		printf("; made with %" PRIu64 " bytes", pool->made_with);
+		printf("; made with %" PRIu64 " bytes",
+		       pool_made_with(report, pool));
 	if (pool->times_made > 1)
 		printf("; made %" PRIu64 " times", pool->times_made);
+	if (pool->traits & TRAIT_CHECKED)
+		fputs("; checked", stdout);
+	if (pool->has_ended)
+		fputs("; gone by the end", stdout);
 	putchar('\n');
 	for (size_t i = 0; i < cautions->count; i++)
 		printf("  caution: %s\n", cautions->items[i]);
@@ -102,7 +124,8 @@ static void open_object(const struct report *report, const struct pool *pool,
 	json_number("parent", report->process->parent);
 	json_text("pool", name);
 	json_number("calls", pool->script.count);
-	json_number("made_with", pool->made_with);
+	json_number("made_with", pool_made_with(report, pool));
+	json_flag("checked", pool->traits & TRAIT_CHECKED);
 	json_number("refused", pool->refused);
 	json_texts("cautions", cautions);
 	free(name);
@@ -279,11 +302,10 @@ void report_open(struct report *report, const struct analysis *analysis)
 }
 
 /* The options come first, then the capture, then this machine. */
-static struct target target_for(const struct report *report, struct target here)
+static struct target target_for(const struct report *report)
 {
 	struct target target = report->analysis->target;
-	struct target known =
-		trace_is_capture(&report->trace) ? report->trace.target : here;
+	struct target known = report_source(report);
 
 	if (!target.bits)
 		target.bits = known.bits;
@@ -298,11 +320,11 @@ static struct target target_for(const struct report *report, struct target here)
 
 void report_load_contenders(struct report *report, bool for_target)
 {
-	const struct target here = { 8 * sizeof(void *),
-				     _Alignof(max_align_t) };
 	const struct analysis *analysis = report->analysis;
-	struct target target = for_target ? target_for(report, here) : here;
+	struct target target = for_target ? target_for(report) : here;
 
+	/* The trace says which pools are checked. */
+	unsetenv("TLSF_CHECK");
 	contenders_load(&report->contenders, analysis->peers,
 			analysis->peer_count);
 	report->target = target;

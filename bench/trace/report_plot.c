@@ -150,13 +150,14 @@ static void draw(const struct report *report, const struct pool *pool,
 		    input[] = "/dev/stdin";
 	char *argv[] = { gnuplot, no_user_settings, input, NULL };
 	char *name = pool_name(pool);
-	char *title = xasprintf("%s, %s%s: replayed in %" PRIu64 " bytes, %s",
-				report->process->name,
-				pool->address == POOL_MALLOC ? "" : "pool ",
-				name, picture->pool_size,
-				picture->pool_size == pool->made_with ?
-					"as it was made" :
-					"the size that it needs");
+	char *title =
+		xasprintf("%s, %s%s: replayed in %" PRIu64 " bytes, %s",
+			  report->process->name,
+			  pool->address == POOL_MALLOC ? "" : "pool ", name,
+			  picture->pool_size,
+			  picture->pool_size == pool_made_with(report, pool) ?
+				  "as it was made" :
+				  "the size that it needs");
 	FILE *script = filter_file();
 
 	fprintf(script, "set terminal %s%s",
@@ -189,14 +190,38 @@ static void print_outcome(const struct report *report,
 	json_close(']');
 }
 
-/* The size that it was made with, unless it needed more. 0 if none serves. */
-static size_t size_to_draw(struct stage *stage, const struct contender *ours,
+/* Where the buffer would start for the blocks to lie as they did. */
+static uint64_t buffer_address(const struct report *report,
+			       const struct pool *pool)
+{
+	if (pool->script.control && pool->first_area)
+		return pool->first_area - pool->script.control -
+		       conte_label(report_source(report).bits);
+	return pool->address == POOL_BUILT_IN ? 0 : pool->address;
+}
+
+/*
+ * The size that it was made with, unless it needed more. 0 if none serves. The
+ * buffer lies as it did if that serves, since aligned blocks depend on it.
+ */
+static size_t size_to_draw(struct stage *stage, const struct report *report,
 			   const struct pool *pool)
 {
-	if (pool->made_with <= size_limit(ours) &&
-	    replay(stage, ours, pool->made_with))
-		return pool->made_with;
-	return size_steady(stage, ours, size_smallest(stage, ours));
+	const struct contender *ours = report->contenders.all;
+	uint64_t size = pool_made_with(report, pool);
+	uint64_t period = MAX(UINT64_C(1) << pool->script.largest_shift,
+			      report->target.align);
+	size_t misalignment = buffer_address(report, pool) % period;
+
+	stage->misalignment = misalignment;
+	if (size <= size_limit(ours) && replay(stage, ours, size))
+		return size;
+	stage->misalignment = 0;
+	size = size_steady(stage, ours, size_smallest(stage, ours));
+	stage->misalignment = misalignment;
+	if (!replay(stage, ours, size))
+		stage->misalignment = 0;
+	return size;
 }
 
 static void plot_pool(struct report *report, const struct pool *pool)
@@ -210,10 +235,12 @@ static void plot_pool(struct report *report, const struct pool *pool)
 		return;
 	}
 	stage_init(&stage, &pool->script);
-	/* As the buffer lay, so that each block goes where it went. */
-	if (ours->interface == INTERFACE_TARGET)
-		stage.misalignment = pool->address % ours->align;
-	size = size_to_draw(&stage, ours, pool);
+	/* Asking for the largest block would empty the quarantine. */
+	if (pool->traits & TRAIT_CHECKED)
+		warning_add(
+			&report->warnings,
+			"the pool is drawn without its checks, so its blocks lay elsewhere");
+	size = size_to_draw(&stage, report, pool);
 	stage.placements =
 		xcalloc(pool->script.count, sizeof(*stage.placements));
 	if (size && replay(&stage, ours, size)) {

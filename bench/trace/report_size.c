@@ -13,6 +13,7 @@ struct answer {
 	size_t align; /* That the buffer needs. */
 	size_t smallest;
 	uint64_t occupied;
+	bool is_checked;
 };
 
 static void print_share(const char *label, uint64_t bytes, size_t whole)
@@ -33,7 +34,8 @@ static void print_text(const struct answer *answer, const struct script *script)
 	       plural(script->peak_blocks));
 	print_share("overhead", answer->occupied - script->peak_bytes,
 		    answer->size);
-	puts("  headers, rounding, control block");
+	printf("  headers, %srounding, control block\n",
+	       answer->is_checked ? "guards, " : "");
 	print_share("fragmentation", answer->size - answer->occupied,
 		    answer->size);
 	puts("  free at the peak, yet needed");
@@ -105,12 +107,14 @@ static void print_size(struct report *report, const struct pool *pool)
 	if (!script->slots)
 		return;
 	stage_init(&stage, script);
+	stage.is_checked = pool->traits & TRAIT_CHECKED;
 	answer.smallest = size_smallest(&stage, ours);
 	answer.size = size_steady(&stage, ours, answer.smallest);
 	answer.align = size_suits_any_address(script, ours) ?
 			       1 :
 			       stage_alignment(script);
 	if (answer.size && replay(&stage, ours, answer.size)) {
+		answer.is_checked = stage.is_checked;
 		answer.occupied = stage.peak_occupied;
 		(report->analysis->json ? print_json : print_text)(&answer,
 								   script);

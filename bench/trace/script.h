@@ -21,6 +21,7 @@ struct script {
 	uint32_t slots;
 	uint64_t peak_bytes;  /* The most bytes requested and not yet freed. */
 	uint32_t peak_blocks; /* The blocks that held them. */
+	uint64_t control; /* The size of a pool that was made empty, or 0. */
 	uint8_t largest_shift;
 };
 

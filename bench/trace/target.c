@@ -52,6 +52,10 @@ static struct job job_for(const struct stage *stage,
 		.pool_size = size,
 		.pool_align = MAX(stage_alignment(script), contender->align),
 		.misalignment = stage->misalignment,
+		.control = script->control == conte_control(64) ?
+				   conte_control(32) :
+				   script->control,
+		.is_checked = stage->is_checked,
 	};
 }
 

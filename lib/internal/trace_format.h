@@ -42,7 +42,18 @@ enum record_kind {
 	RECORD_MODULE,
 	RECORD_LOSS,
 	RECORD_UNSEEN_POOL,
+	RECORD_TRAITS,
+	RECORD_AREA,
+	RECORD_DESTROY,
 	RECORD_KINDS
+};
+
+/* What RECORD_TRAITS adds to what is known of a pool, in its size field. */
+enum pool_trait {
+	TRAIT_CHECKED = 1,
+	TRAIT_EMPTY = 2,  /* Its buffer has no room for blocks. */
+	TRAIT_SHARED = 4, /* It lies in memory that processes share. */
+	TRAIT_MAPPED = 8  /* To destroy it is to unmap it. */
 };
 
 /* In file order. Some kinds of record give the first fields other names. */
@@ -120,6 +131,9 @@ static inline unsigned int record_fields(enum record_kind kind)
 		[RECORD_MODULE] = FIRST_THREE | 1 << MODULE_MODIFIED,
 		[RECORD_LOSS] = 1 << LOSS_RECORDS,
 		[RECORD_UNSEEN_POOL] = POOL | SIZE,
+		[RECORD_TRAITS] = POOL | SIZE,
+		[RECORD_AREA] = POOL | OLD | SIZE,
+		[RECORD_DESTROY] = POOL,
 	};
 
 	return fields[kind];

@@ -7,6 +7,7 @@
 #include "../tlsf/trace.h"
 
 #include "../internal/heaps_table.h"
+#include "../internal/table.h"
 
 #if !TLSF_TRACE
 #error "compile this, the library and the other ports with -DTLSF_TRACE=1"
@@ -29,6 +30,7 @@ static char line[TLSF_TRACE_LINE_MAX + 1];
 
 static uint32_t sequence;
 static bool is_sending;
+static const struct pool *last_described;
 
 static unsigned char *task_encode(unsigned char *to)
 {
@@ -78,13 +80,48 @@ static bool record_start(enum record_kind kind, void *pool, void *old,
 	return true;
 }
 
+static void note(enum record_kind kind, void *pool, void *old, size_t size)
+{
+	if (record_start(kind, pool, old, size))
+		record_send();
+}
+
+/* tlsf_pool_init() leaves room, and makes just the lists that this needs. */
+static bool was_made_empty(const struct pool *pool)
+{
+	return !pool_free_bytes(pool) ||
+	       pool->classes > table_classes_for(pool->capacity);
+}
+
 void tlsf_trace_note(enum record_kind kind, void *pool, void *old, size_t size)
 {
 	unsigned long state = heaps_lock();
 
-	if (record_start(kind, pool, old, size))
-		record_send();
+	note(kind, pool, old, size);
+	if (kind == RECORD_POOL) {
+		last_described = NULL;
+		if (was_made_empty(pool_of(pool)))
+			note(RECORD_TRAITS, pool, NULL, TRAIT_EMPTY);
+	}
 	heaps_unlock(state);
+}
+
+/* By its first @block a pool has its checks, and an empty one its first area.
+ */
+static void pool_describe(void *handle, const void *block)
+{
+	const struct pool *pool = pool_of(handle);
+	const struct area *area;
+
+	if (pool->blocks != 1 || pool == last_described || is_sending)
+		return;
+	last_described = pool;
+	if (hooks_are_checked(pool_hooks(pool)))
+		note(RECORD_TRAITS, handle, NULL, TRAIT_CHECKED);
+	area = tlsf_area_from(pool, (uintptr_t)block);
+	if (area && area->start != pool_address(handle))
+		note(RECORD_AREA, handle, (void *)area->start,
+		     area_end(area) - area->start);
 }
 
 static void *request_pool(const struct recorded_request *request)
@@ -110,6 +147,8 @@ static void request_send(const struct recorded_request *request, void *result)
 	if (!result && (!request->size ||
 			alignment_is_invalid(request->kind, request->align)))
 		return;
+	if (pool && result)
+		pool_describe(pool, result);
 	if (!pool || !record_start(result ? kind : RECORD_REFUSED, pool,
 				   request->old, request->size))
 		return;

@@ -69,7 +69,7 @@ heaps() {
 	says 0 wrote record -o trace "$holder" heaps &&
 		answers leaks trace '[.pools[] | select(.pool != "malloc") |
 			[.made_with, .live_bytes, .cautions]] ==
-			[[8192, 70, []], [4096, 80, []], [4000, 90, []]]'
+			[[8192, 70, []], [4096, 80, []], [12192, 90, []]]'
 }
 
 static_library() {

@@ -41,7 +41,7 @@ INTERPOSE(int, tlsf_heap_install, void *base, size_t length, int id)
 	if (index >= 0 && index < HEAPS_MAX) {
 		regions[index].base = (uintptr_t)base;
 		regions[index].length = length;
-		note(RECORD_POOL, (uintptr_t)base, length);
+		note_pool((uintptr_t)base, length, 0);
 	}
 	return index;
 }
@@ -51,7 +51,7 @@ INTERPOSE(int, tlsf_heap_init, int index)
 	int result = PASS(NEXT(tlsf_heap_init)(index));
 
 	if (!result && index < HEAPS_MAX)
-		note(RECORD_POOL, pool_at(index), regions[index].length);
+		note_pool(pool_at(index), regions[index].length, 0);
 	return result;
 }
 
@@ -124,7 +124,7 @@ INTERPOSE(void, tlsf_mini_init, uint8_t *heap, uint32_t size)
 	PASS(NEXT(tlsf_mini_init)(heap, size));
 	mini_pool = NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_NONE;
 	if (mini_pool != POOL_NONE)
-		note(RECORD_POOL, mini_pool, size);
+		note_pool(mini_pool, size, 0);
 }
 
 INTERPOSE(void *, tlsf_mini_malloc, uint32_t size)

@@ -18,6 +18,7 @@ static bool line_holds(struct mapping *mapping, uintptr_t address)
 
 	mapping->start = strtoul(mapping->line, &at, 16);
 	mapping->end = strtoul(at + 1, &at, 16);
+	mapping->is_shared = at[strlen(" rwx")] == 's';
 	mapping->offset = strtoull(at + strlen(" rwxp "), &at, 16);
 	mapping->path = strchrnul(at, '/');
 	return address >= mapping->start && address < mapping->end;
@@ -51,5 +52,6 @@ void mapping_find(struct mapping *mapping, uintptr_t address)
 		return;
 	mapping->start = fd < 0 ? 0 : address;
 	mapping->end = fd < 0 ? UINTPTR_MAX : address + 1;
+	mapping->is_shared = false;
 	mapping->path = "";
 }

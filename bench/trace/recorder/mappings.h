@@ -9,6 +9,7 @@ struct mapping {
 	uintptr_t start;
 	uintptr_t end;
 	uint64_t offset;
+	bool is_shared;
 	const char *path; /* In @line. Empty if there is no file. */
 	char line[TRACE_PATH_MAX + 1];
 };

@@ -2,6 +2,7 @@
 /* Turns calls into records, and their edge cases into plain calls. */
 #include <sys/single_threaded.h>
 
+#include "../../../lib/linux/setting.h"
 #include "recorder.h"
 
 static void send(enum record_kind kind, uintptr_t pool, uintptr_t old,
@@ -16,6 +17,23 @@ static void send(enum record_kind kind, uintptr_t pool, uintptr_t old,
 void note(enum record_kind kind, uintptr_t pool, size_t size)
 {
 	send(kind, pool, 0, 0, size);
+}
+
+void note_pool(uintptr_t pool, size_t size, unsigned int traits)
+{
+	const char *check = variable("TLSF_CHECK");
+	bool is_checked;
+
+	if (check && parse_switch(check, &is_checked) && is_checked)
+		traits |= TRAIT_CHECKED;
+	note(RECORD_POOL, pool, size);
+	if (traits)
+		note(RECORD_TRAITS, pool, traits);
+}
+
+void note_area(uintptr_t pool, void *area, size_t size)
+{
+	send(RECORD_AREA, pool, (uintptr_t)area, 0, size);
 }
 
 void note_free(enum record_kind kind, uintptr_t pool, void *block)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Tells the trace what its callers and tasks are, when they first appear. */
+/* Tells the trace what its callers, tasks and pools are, when they first
+ * appear. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
@@ -93,4 +94,20 @@ void origin_describe(struct trace_record *record, uint32_t process)
 {
 	know_module(record->field[FIELD_CALLER]);
 	record->field[FIELD_TASK] = know_thread(process);
+}
+
+/* A program may make its pool anew for each frame, so the answer is kept. */
+bool pool_is_shared(const struct trace_record *made)
+{
+	static struct trace_record last;
+	static bool is_shared;
+	int saved_errno = errno;
+
+	if (memcmp(made->field, last.field, sizeof(last.field)) != 0) {
+		mapping_find(&mapping, made->field[FIELD_POOL]);
+		is_shared = mapping.is_shared;
+		last = *made;
+	}
+	errno = saved_errno;
+	return is_shared;
 }

@@ -52,7 +52,7 @@ INTERPOSE(size_t, init_memory_pool, size_t size, void *pool)
 	size_t largest = PASS(NEXT(init_memory_pool)(size, pool));
 
 	if (largest != (size_t)-1) {
-		note(RECORD_POOL, key_of(pool), size);
+		note_pool(key_of(pool), size, 0);
 		default_pool = key_of(pool);
 	}
 	return largest;
@@ -63,7 +63,7 @@ INTERPOSE(size_t, tlsf_pool_init, void *pool, size_t size)
 	size_t largest = PASS(NEXT(tlsf_pool_init)(pool, size));
 
 	if (largest != (size_t)-1)
-		note(RECORD_POOL, key_of(pool), size);
+		note_pool(key_of(pool), size, 0);
 	return largest;
 }
 
@@ -74,7 +74,7 @@ INTERPOSE_SINCE("LIBTLSF_0.2", int, tlsf_pool_init_empty, void *pool,
 		NEXT_SINCE("LIBTLSF_0.2", tlsf_pool_init_empty)(pool, size));
 
 	if (!result)
-		note(RECORD_POOL, key_of(pool), size);
+		note_pool(key_of(pool), size, TRAIT_EMPTY);
 	return result;
 }
 
@@ -85,10 +85,22 @@ INTERPOSE(void *, tlsf_pool_create, size_t initial, size_t limit,
 
 	if (pool) {
 		pools_map_memory = true;
-		note(RECORD_POOL, key_of(pool), initial);
+		note_pool(key_of(pool), initial,
+			  TRAIT_MAPPED |
+				  (flags & TLSF_POOL_CHECKED ? TRAIT_CHECKED :
+							       0));
 		note(RECORD_HOOK, key_of(pool), 0);
 	}
 	return pool;
+}
+
+INTERPOSE(size_t, add_new_area, void *area, size_t size, void *pool)
+{
+	size_t gained = NEXT(add_new_area)(area, size, pool);
+
+	if (gained != (size_t)-1)
+		note_area(key_of(pool), area, size);
+	return gained;
 }
 
 INTERPOSE(void *, tlsf_pool_set_default, void *pool)
@@ -103,6 +115,8 @@ INTERPOSE(void, destroy_memory_pool, void *pool)
 {
 	void *remaining;
 
+	if (pool)
+		note(RECORD_DESTROY, key_of(pool), 0);
 	NEXT(destroy_memory_pool)(pool);
 	if (key_of(pool) != default_pool || !pools_map_memory)
 		return;
@@ -246,8 +260,21 @@ INTERPOSE(int, tlsf_pool_set_misuse_hook, void *pool,
 
 INTERPOSE(int, tlsf_pool_set_mmap, void *pool, size_t limit, unsigned int flags)
 {
+	int result = NEXT(tlsf_pool_set_mmap)(pool, limit, flags);
+
 	pools_map_memory = true;
-	return note_hook(pool, NEXT(tlsf_pool_set_mmap)(pool, limit, flags));
+	if (!result && flags & TLSF_POOL_CHECKED)
+		note(RECORD_TRAITS, key_of(pool), TRAIT_CHECKED);
+	return note_hook(pool, result);
+}
+
+INTERPOSE(int, tlsf_pool_set_checked, void *pool)
+{
+	int result = NEXT(tlsf_pool_set_checked)(pool);
+
+	if (!result)
+		note(RECORD_TRAITS, key_of(pool), TRAIT_CHECKED);
+	return result;
 }
 
 INTERPOSE(int, tlsf_pool_set_mutex, void *pool)

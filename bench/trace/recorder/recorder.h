@@ -32,6 +32,9 @@ void record_append(const struct trace_record *record, const char *text);
 /* Fills in the task, and sends what it takes to name it and the caller. */
 void origin_describe(struct trace_record *record, uint32_t process);
 
+/* Whether the pool that is being made lies in shared memory. */
+bool pool_is_shared(const struct trace_record *made);
+
 /* note.c */
 
 /* A call that asks for a block. It lives on the caller's stack. */
@@ -64,6 +67,10 @@ struct request {
 /* A call that concerns no block. */
 void note(enum record_kind kind, uintptr_t pool, size_t size);
 
+/* A pool was made, which has these of enum pool_trait. */
+void note_pool(uintptr_t pool, size_t size, unsigned int traits);
+
+void note_area(uintptr_t pool, void *area, size_t size);
 void note_free(enum record_kind kind, uintptr_t pool, void *block);
 
 /* Before a realloc of @block. note_allocation() follows it. */

@@ -152,5 +152,10 @@ void record_send(struct trace_record *record)
 	if (record_fields(record->kind) & 1u << FIELD_CALLER)
 		origin_describe(record, process);
 	record_append(record, NULL);
+	if (record->kind == RECORD_POOL && pool_is_shared(record)) {
+		record->kind = RECORD_TRAITS;
+		record->field[FIELD_SIZE] = TRAIT_SHARED;
+		record_append(record, NULL);
+	}
 	pthread_mutex_unlock(&ring->lock);
 }

@@ -20,9 +20,11 @@ struct job {
 	uint32_t pool_size;
 	uint32_t pool_align;   /* The pool starts this far in, at most... */
 	uint32_t misalignment; /* ...and then this much further. */
+	uint32_t control;      /* These two are for make_pool(). */
+	uint32_t is_checked;
 };
 
-_Static_assert(sizeof(struct job) == 40 && sizeof(struct call) == 16,
+_Static_assert(sizeof(struct job) == 48 && sizeof(struct call) == 16,
 	       "both sides agree on the layout");
 
 static inline struct call *job_calls(struct job *job)

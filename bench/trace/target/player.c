@@ -7,6 +7,11 @@
 unsigned int target_align; /* See settings.h. */
 
 static const struct libtlsf_calls own = {
+	.init = init_memory_pool,
+	.init_empty = tlsf_pool_init_empty,
+	.add_area = add_new_area,
+	.set_default = tlsf_pool_set_default,
+	.set_checked = tlsf_pool_set_checked,
 	.malloc = malloc_ex,
 	.calloc = calloc_ex,
 	.realloc = realloc_ex,
@@ -28,7 +33,8 @@ static bool play(struct job *job, void *pool)
 {
 	void **slots = (void **)(job_placements(job) + job->placed);
 
-	if (init_memory_pool(job->pool_size, pool) == (size_t)-1)
+	if (!make_pool(&own, pool, job->pool_size, job->control,
+		       job->is_checked))
 		return false;
 	for (size_t i = 0; i < job->count; i++) {
 		const struct call *call = &job_calls(job)[i];
@@ -36,7 +42,8 @@ static bool play(struct job *job, void *pool)
 		if (call->kind == RECORD_POOL) {
 			raise_peak(&own, pool, job->pool_size,
 				   &job->peak_occupied);
-			init_memory_pool(job->pool_size, pool);
+			make_pool(&own, pool, job->pool_size, job->control,
+				  job->is_checked);
 		} else if (!play_libtlsf(&own, pool, call,
 					 &slots[call->slot])) {
 			return false;
