@@ -23,7 +23,9 @@ struct caller caller_of(const struct pools *pools, struct origin origin)
 	/* The latest, since another file may have had the address before. */
 	for (size_t i = origin.modules; i-- && !caller.module;)
 		if (origin.caller >= pools->modules[i].start &&
-		    origin.caller < pools->modules[i].end)
+		    origin.caller < pools->modules[i].end &&
+		    (!pools->modules[i].guest ||
+		     pools->modules[i].guest == origin.guest))
 			caller.module = &pools->modules[i];
 	if (caller.module && !*caller.module->path)
 		caller.module = NULL;
@@ -53,16 +55,6 @@ static uint64_t linked_address(int fd, uint64_t offset)
 	return 0;
 }
 
-static void warn_once(struct report *report, char *warning)
-{
-	char *printable = text_printable(warning);
-
-	if (!list_contains(&report->warnings, printable))
-		warning_add(&report->warnings, "%s", printable);
-	free(printable);
-	free(warning);
-}
-
 /* A file that was built again would give wrong lines. Returns -1 for that. */
 static int open_unchanged(struct report *report, const struct module *module)
 {
@@ -71,8 +63,8 @@ static int open_unchanged(struct report *report, const struct module *module)
 	if (!stat(module->path, &status) && S_ISREG(status.st_mode) &&
 	    modified_time(&status) == module->modified)
 		return open(module->path, O_RDONLY | O_CLOEXEC);
-	warn_once(
-		report,
+	warning_once(
+		&report->warnings,
 		xasprintf(
 			"no source lines from %s: it is gone, or has changed since the recording",
 			module->path));
@@ -152,13 +144,13 @@ void callers_look_up(struct report *report, struct caller **callers,
 	if (!count || report->trace.version == 1)
 		return;
 	if (trace_is_capture(&report->trace) && !report->analysis->image)
-		warn_once(
-			report,
+		warning_once(
+			&report->warnings,
 			xasprintf(
 				"for source lines, name the firmware's image with --elf"));
 	else if (search_program(name, program))
-		warn_once(
-			report,
+		warning_once(
+			&report->warnings,
 			xasprintf(
 				"no source lines: cannot find %s (on Debian: apt install binutils)",
 				name));

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 
 #include "../common/alloc.h"
+#include "../common/text.h"
 #include "capture.h"
 
 /* How much other output a capture may have before its first line. */
@@ -106,6 +107,16 @@ void warning_add(struct list *warnings, const char *format, ...)
 	va_end(arguments);
 	warnx("%s", warning);
 	list_add(warnings, warning);
+}
+
+void warning_once(struct list *warnings, char *warning)
+{
+	char *printable = text_printable(warning);
+
+	if (!list_contains(warnings, printable))
+		warning_add(warnings, "%s", printable);
+	free(printable);
+	free(warning);
 }
 
 static void warn_of_capture(struct list *warnings, const struct gaps *gaps)

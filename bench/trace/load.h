@@ -18,6 +18,9 @@ void load_pools(const struct trace *trace, const struct process *process,
 void warning_add(struct list *warnings, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* The same, unless it has been given already. Frees @warning. */
+void warning_once(struct list *warnings, char *warning);
+
 /* Warns if the recording lost anything, or if its command did not succeed. */
 void warn_of_gaps(struct list *warnings, const struct gaps *gaps);
 

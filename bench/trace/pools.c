@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Follows one process's blocks from birth to death, and writes a script for
- * each of its pools. A forked process starts with its ancestors' records.
+ * each of its pools. A forked process starts with its ancestors' records. A
+ * pool in shared memory has every process's calls in the script of its maker.
  *
  * A script frees or resizes only slots that hold a block, whatever the file
  * says: a record about an unknown block is counted as a stray.
@@ -13,12 +14,15 @@
 #include "array.h"
 
 struct tracker {
+	const struct trace *trace;
+	size_t number; /* Of the process. */
 	struct pools *pools;
 	struct addresses pool_addresses;
 	/* Apart, since a malloc built on a pool has the same addresses. */
 	struct addresses malloc_blocks;
 	struct addresses pool_blocks;
 	bool inheriting;
+	uint32_t guest; /* The other process whose records these are, or 0. */
 	enum trace_error error;
 };
 
@@ -137,7 +141,7 @@ static struct origin origin_of(const struct tracker *tracker,
 {
 	return (struct origin){ record->field[FIELD_CALLER],
 				record->field[FIELD_TASK],
-				tracker->pools->module_count };
+				tracker->pools->module_count, tracker->guest };
 }
 
 /* An odd name is no address: the block stays where it was. */
@@ -343,9 +347,10 @@ static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 	}
 }
 
-static bool add_module(struct pools *pools, const struct trace_record *record,
-		       struct text path)
+static bool add_module(const struct tracker *tracker,
+		       const struct trace_record *record, struct text path)
 {
+	struct pools *pools = tracker->pools;
 	struct module *modules = array_extend(
 		pools->modules, pools->module_count, sizeof(*modules));
 
@@ -358,6 +363,7 @@ static bool add_module(struct pools *pools, const struct trace_record *record,
 		.offset = record->field[MODULE_OFFSET],
 		.modified = record->field[MODULE_MODIFIED],
 		.path = strndup(path.bytes, path.length),
+		.guest = tracker->guest,
 	};
 	return modules[pools->module_count++].path;
 }
@@ -397,31 +403,70 @@ static void track(struct tracker *tracker, struct cursor *cursor)
 	struct text text = get_record(cursor, &record);
 
 	if (record.kind == RECORD_MODULE)
-		have_memory(tracker, add_module(pools, &record, text));
+		have_memory(tracker, add_module(tracker, &record, text));
 	else if (record.kind == RECORD_TASK)
 		have_memory(tracker,
 			    name_task(pools, record.field[FIELD_TASK], text));
 	else if (record.kind == RECORD_LOSS)
 		pools->losses++;
-	else
+	else if (!tracker->guest ||
+		 trace_sharing(tracker->trace, record.field[FIELD_POOL])
+				 .maker == tracker->number)
 		track_in_pool(tracker, &record);
 }
 
-static void track_process(struct tracker *tracker, const struct trace *trace,
+/* Tracks up to @most records, and returns how many of that are left. */
+static uint64_t track_span(struct tracker *tracker, struct span span,
+			   uint64_t most)
+{
+	struct cursor cursor = { .data = tracker->trace->data,
+				 .offset = span.start,
+				 .end = span.end,
+				 .version = tracker->trace->version };
+
+	for (; most && cursor.offset < cursor.end && !tracker->error; most--)
+		track(tracker, &cursor);
+	return most;
+}
+
+static void track_process(struct tracker *tracker,
 			  const struct process *process, uint64_t records)
 {
-	for (size_t i = 0; i < process->span_count; i++) {
-		struct cursor cursor = { .data = trace->data,
-					 .offset = process->spans[i].start,
-					 .end = process->spans[i].end,
-					 .version = trace->version };
+	for (size_t i = 0; i < process->span_count; i++)
+		records = track_span(tracker, process->spans[i], records);
+}
 
-		for (; records && cursor.offset < cursor.end; records--) {
-			if (tracker->error)
-				return;
-			track(tracker, &cursor);
-		}
+static int in_file_order(const void *left, const void *right)
+{
+	const struct span *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* The process's own records, and the others' in the order that they came. */
+static void track_with_guests(struct tracker *tracker)
+{
+	const struct trace *trace = tracker->trace;
+	struct span *spans;
+	size_t count = 0;
+
+	for (size_t i = 0; i < trace->process_count; i++)
+		count += trace->processes[i].span_count;
+	spans = calloc(count + 1, sizeof(*spans));
+	if (!have_memory(tracker, spans))
+		return;
+	count = 0;
+	for (size_t i = 0; i < trace->process_count; i++)
+		for (size_t j = 0; j < trace->processes[i].span_count; j++)
+			spans[count++] = trace->processes[i].spans[j];
+	qsort(spans, count, sizeof(*spans), in_file_order);
+	for (size_t i = 0; i < count; i++) {
+		tracker->guest = spans[i].process == tracker->number ?
+					 0 :
+					 spans[i].process;
+		track_span(tracker, spans[i], UINT64_MAX);
 	}
+	free(spans);
 }
 
 /* Each ancestor, eldest first, up to the moment when it forked. */
@@ -440,8 +485,7 @@ static void track_ancestors(struct tracker *tracker, const struct trace *trace,
 	while (count--) {
 		const struct process *heir = &all[heirs[count]];
 
-		track_process(tracker, trace, &all[heir->parent - 1],
-			      heir->inherited);
+		track_process(tracker, &all[heir->parent - 1], heir->inherited);
 	}
 	tracker->inheriting = false;
 	free(heirs);
@@ -450,11 +494,16 @@ static void track_ancestors(struct tracker *tracker, const struct trace *trace,
 enum trace_error trace_pools(const struct trace *trace,
 			     const struct process *process, struct pools *pools)
 {
-	struct tracker tracker = { .pools = pools };
+	struct tracker tracker = { .trace = trace,
+				   .number = process - trace->processes + 1,
+				   .pools = pools };
 
 	*pools = (struct pools){ 0 };
 	track_ancestors(&tracker, trace, process);
-	track_process(&tracker, trace, process, process->records);
+	if (process->shares_a_pool)
+		track_with_guests(&tracker);
+	else
+		track_process(&tracker, process, process->records);
 	for (size_t i = 0; i < pools->count; i++)
 		if (pools->pool[i].has_ended)
 			empty_pool(&pools->pool[i]);

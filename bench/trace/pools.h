@@ -14,6 +14,7 @@ struct module {
 	uint64_t offset;   /* Of @start, in the file. */
 	uint64_t modified; /* The file's time, in nanoseconds. */
 	char *path;
+	uint32_t guest; /* As in struct origin. */
 };
 
 /* Who made a call. All zero in a trace of version 1. */
@@ -21,6 +22,7 @@ struct origin {
 	uint64_t caller;
 	uint64_t task;
 	uint32_t modules; /* How many the process had by then. */
+	uint32_t guest;	  /* Another process that shares the pool, or 0. */
 };
 
 /* The block that a slot of the script holds. */

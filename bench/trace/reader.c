@@ -56,10 +56,12 @@ static void add_process(struct cursor *cursor, struct trace *trace,
 	trace->processes = processes;
 }
 
-/* Gives @process the bytes from @start up to the cursor. */
-static void add_record(struct cursor *cursor, struct process *process,
-		       size_t start)
+/* Gives a process the record that ends at the cursor. */
+static void add_record(struct cursor *cursor, struct trace *trace,
+		       size_t number)
 {
+	struct process *process = &trace->processes[number - 1];
+	size_t start = trace->offset;
 	struct span *spans = process->spans;
 
 	process->records++;
@@ -72,8 +74,48 @@ static void add_record(struct cursor *cursor, struct process *process,
 		cursor_fail(cursor, TRACE_NO_MEMORY);
 		return;
 	}
-	spans[process->span_count++] = (struct span){ start, cursor->offset };
+	spans[process->span_count++] =
+		(struct span){ start, cursor->offset, number };
 	process->spans = spans;
+}
+
+/* An entry's pool is the first maker, and its slot has these flags. */
+#define MADE_SHARED 1
+#define MADE_BY_SEVERAL 2
+
+static void note_maker(struct cursor *cursor, struct trace *trace,
+		       const struct trace_record *record, uint32_t process)
+{
+	struct resident maker = { record->field[FIELD_POOL], .pool = process };
+	struct resident *known = addresses_find(&trace->makers, maker.address);
+
+	if (!known && record->kind == RECORD_POOL &&
+	    !addresses_put(&trace->makers, &maker))
+		cursor_fail(cursor, TRACE_NO_MEMORY);
+	if (known && known->pool != process)
+		known->slot |= MADE_BY_SEVERAL;
+	if (known && record->kind == RECORD_TRAITS) {
+		known->slot |= MADE_SHARED;
+		trace->processes[process - 1].shares_a_pool = true;
+	}
+}
+
+static bool tells_of_maker(const struct trace_record *record)
+{
+	return record->kind == RECORD_POOL ||
+	       (record->kind == RECORD_TRAITS &&
+		record->field[FIELD_SIZE] & TRAIT_SHARED);
+}
+
+struct sharing trace_sharing(const struct trace *trace, uint64_t address)
+{
+	const struct resident *made = addresses_find(&trace->makers, address);
+
+	if (!made || !(made->slot & MADE_SHARED))
+		return (struct sharing){ false, 0 };
+	return (struct sharing){ true, made->slot & MADE_BY_SEVERAL ?
+					       0 :
+					       made->pool };
 }
 
 static void finish(struct cursor *cursor, struct trace *trace,
@@ -113,8 +155,9 @@ enum trace_error trace_parse(struct trace *trace, const void *data, size_t size)
 			current = record.field[SWITCH_PROCESS];
 		} else if (is_process(trace, current) &&
 			   record_is_possible(&record)) {
-			add_record(&cursor, &trace->processes[current - 1],
-				   trace->offset);
+			add_record(&cursor, trace, current);
+			if (tells_of_maker(&record))
+				note_maker(&cursor, trace, &record, current);
 		} else {
 			cursor_fail(&cursor, TRACE_DAMAGED);
 		}
@@ -127,6 +170,8 @@ void trace_release(struct trace *trace)
 	for (size_t i = 0; i < trace->process_count; i++)
 		free(trace->processes[i].spans);
 	free(trace->processes);
+	free(trace->makers.entries);
+	trace->makers = (struct addresses){ 0 };
 	trace->processes = NULL;
 	trace->process_count = 0;
 }

@@ -9,12 +9,14 @@
 #ifndef TRACE_READER_H
 #define TRACE_READER_H
 
+#include "addresses.h"
 #include "cursor.h"
 
 /* Consecutive records of one process, as offsets into the file. */
 struct span {
 	size_t start;
 	size_t end;
+	size_t process;
 };
 
 struct process {
@@ -25,6 +27,7 @@ struct process {
 	uint64_t records;
 	struct span *spans;
 	size_t span_count;
+	bool shares_a_pool; /* It made one in shared memory. */
 };
 
 /* What a build of the library is for. */
@@ -39,6 +42,7 @@ struct trace {
 	size_t offset;		   /* Of the record at which parsing stopped. */
 	struct process *processes; /* Process 1 comes first. */
 	size_t process_count;
+	struct addresses makers; /* Of pools, for trace_sharing(). */
 	struct gaps gaps;
 	struct target target; /* All zero unless it is a capture. */
 };
@@ -52,6 +56,14 @@ static inline bool trace_is_capture(const struct trace *trace)
 enum trace_error trace_parse(struct trace *trace, const void *data,
 			     size_t size);
 void trace_release(struct trace *trace);
+
+struct sharing {
+	bool is_shared;
+	size_t maker; /* A process; 0 if several made a pool at that address. */
+};
+
+/* Whether the pool at @address lies in memory that processes share. */
+struct sharing trace_sharing(const struct trace *trace, uint64_t address);
 
 /* Copies the text of a process or a task, with '?' for control characters. */
 void name_copy(char name[TRACE_NAME_MAX + 1], struct text text);

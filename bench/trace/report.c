@@ -44,11 +44,17 @@ static struct list cautions_for(const struct report *report,
 				const struct pool *pool)
 {
 	const struct gaps *gaps = &report->trace.gaps;
+	struct sharing sharing = trace_sharing(&report->trace, pool->address);
 	struct list cautions = { 0 };
 
 	if (pool->unseen)
 		list_add(&cautions, xasprintf("its calls were not recorded: %s",
 					      UNSEEN_POOL_ADVICE));
+	if (sharing.is_shared && !sharing.maker)
+		list_add(
+			&cautions,
+			xasprintf(
+				"several processes made a pool at this address, in shared memory: only this one's calls count"));
 	if (gaps->late_records || gaps->lost_records)
 		list_add(&cautions,
 			 xasprintf("records missing from the capture: %" PRIu64,
@@ -164,7 +170,7 @@ static void report_pool(struct report *report, const struct pool *pool,
 		putchar('\n');
 }
 
-static bool pool_is_chosen(const char *choice, const struct pool *pool)
+static bool pool_is_named(const char *choice, const struct pool *pool)
 {
 	char *end;
 
@@ -175,6 +181,24 @@ static bool pool_is_chosen(const char *choice, const struct pool *pool)
 	if (!strcmp(choice, "built-in"))
 		return pool->address == POOL_BUILT_IN;
 	return strtoull(choice, &end, 16) == pool->address && !*end && *choice;
+}
+
+/* A shared pool is reported once, for the process that made it. */
+static bool pool_is_chosen(struct report *report, const struct pool *pool,
+			   size_t process)
+{
+	size_t maker = trace_sharing(&report->trace, pool->address).maker;
+
+	if (!pool_is_named(report->analysis->pool, pool))
+		return false;
+	if (maker && maker != process)
+		warning_once(
+			&report->warnings,
+			xasprintf(
+				"pool %#" PRIx64
+				" is shared: all calls on it count for process %zu, which made it",
+				pool->address, maker));
+	return !maker || maker == process;
 }
 
 /* A program's own pools come before its malloc, however busy that is. */
@@ -199,7 +223,7 @@ static size_t report_process(struct report *report, size_t number,
 	for (size_t i = 0; i < report->pools.count; i++) {
 		const struct pool *pool = &report->pools.pool[i];
 
-		if (!pool_is_chosen(report->analysis->pool, pool))
+		if (!pool_is_chosen(report, pool, number))
 			continue;
 		if (!chosen++ && !earlier && report->analysis->json) {
 			json_open(NULL, '{');
@@ -241,11 +265,18 @@ static int by_number(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+/* The maker of a shared pool may do little itself, but has the others' calls.
+ */
+static uint64_t weight_of(const struct process *process)
+{
+	return process->shares_a_pool ? UINT64_MAX : process->records;
+}
+
 static int busiest_first(const void *left, const void *right, void *processes)
 {
 	const struct process *all = processes;
-	uint64_t a = all[*(const size_t *)left - 1].records;
-	uint64_t b = all[*(const size_t *)right - 1].records;
+	uint64_t a = weight_of(&all[*(const size_t *)left - 1]);
+	uint64_t b = weight_of(&all[*(const size_t *)right - 1]);
 
 	return a == b ? by_number(left, right) : (a < b) - (a > b);
 }
