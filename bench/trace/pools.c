@@ -10,6 +10,7 @@
 #include "pools.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "array.h"
 
@@ -169,6 +170,9 @@ static void settle(struct tracker *tracker, const struct trace_record *record,
 				   .losses = tracker->pools->losses };
 	if (__builtin_add_overflow(ledger->bytes, tenant->size, &ledger->bytes))
 		tracker->error = TRACE_DAMAGED;
+	ledger->lowest = MIN(ledger->lowest ?: UINT64_MAX, tenant->address);
+	ledger->highest = MAX(ledger->highest, tenant->address + tenant->size);
+	pool->has_owners |= record->kind >= RECORD_DEFAULT_MALLOC;
 	if (ledger->bytes >= pool->script.peak_bytes) {
 		pool->script.peak_bytes = ledger->bytes;
 		pool->script.peak_blocks = ledger->blocks;
@@ -292,6 +296,7 @@ static void empty_pool(struct pool *pool)
 	ledger->bytes = 0;
 	ledger->blocks = 0;
 	ledger->spares = 0;
+	ledger->lowest = ledger->highest = 0;
 }
 
 static void track_in_pool(struct tracker *tracker, struct trace_record *record)
@@ -316,8 +321,10 @@ static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 		break;
 	case RECORD_REFUSED:
 		pool->used |= !tracker->inheriting;
-		have_memory(tracker, refusal_note(pool, record,
-						  origin_of(tracker, record)));
+		have_memory(tracker,
+			    refusal_note(pool, record,
+					 origin_of(tracker, record),
+					 trace_source(tracker->trace)));
 		break;
 	case RECORD_UNSEEN_POOL:
 		pool->used |= !tracker->inheriting;

@@ -38,6 +38,8 @@ struct ledger {
 	uint64_t bytes;
 	uint32_t blocks;
 	uint32_t spares;
+	uint64_t lowest; /* The span that blocks have ever had, by address. */
+	uint64_t highest;
 	uint32_t *spare_slots;
 	struct tenant *tenants; /* One for each slot. */
 };
@@ -55,6 +57,7 @@ struct refusal {
 	bool has_figures; /* The next two, which the pool itself gave. */
 	uint64_t free;
 	uint64_t largest;
+	bool is_split; /* In one piece, the free bytes would have served. */
 	/* The fewest neighbouring blocks without which it would have fitted. */
 	size_t splitter_count;
 	struct tenant splitters[SPLITTERS_KEPT];
@@ -78,7 +81,8 @@ struct pool {
 	uint64_t unseen_frees; /* Blocks whose address was handed out again. */
 	size_t inherited;      /* Calls of the script made before the fork. */
 	bool used;	       /* By this process, and not only its parent. */
-	bool unseen;	       /* Its calls could not be recorded. */
+	bool has_owners; /* Some blocks have a word that names their pool. */
+	bool unseen;	 /* Its calls could not be recorded. */
 	struct script script;
 	struct ledger ledger;
 };
@@ -104,6 +108,6 @@ const char *pools_task_name(const struct pools *pools, uint64_t task);
 
 /* refusals.c: notes a RECORD_REFUSED. False if out of memory. */
 bool refusal_note(struct pool *pool, const struct trace_record *record,
-		  struct origin origin);
+		  struct origin origin, struct target source);
 
 #endif

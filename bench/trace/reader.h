@@ -52,6 +52,17 @@ static inline bool trace_is_capture(const struct trace *trace)
 	return trace->target.bits;
 }
 
+static inline struct target this_machine(void)
+{
+	return (struct target){ 8 * sizeof(void *), _Alignof(max_align_t) };
+}
+
+/* What it was recorded on, as far as we know. */
+static inline struct target trace_source(const struct trace *trace)
+{
+	return trace_is_capture(trace) ? trace->target : this_machine();
+}
+
 /* Call trace_release() afterwards, whatever the result. */
 enum trace_error trace_parse(struct trace *trace, const void *data,
 			     size_t size);

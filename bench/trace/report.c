@@ -23,16 +23,9 @@ char *pool_name(const struct pool *pool)
 	return xasprintf("%#" PRIx64, pool->address);
 }
 
-static const struct target here = { 8 * sizeof(void *), _Alignof(max_align_t) };
-
-struct target report_source(const struct report *report)
-{
-	return trace_is_capture(&report->trace) ? report->trace.target : here;
-}
-
 uint64_t pool_made_with(const struct report *report, const struct pool *pool)
 {
-	unsigned int bits = report_source(report).bits;
+	unsigned int bits = trace_source(&report->trace).bits;
 
 	if (!pool->script.control || !pool->first_area)
 		return pool->made_with;
@@ -336,7 +329,7 @@ void report_open(struct report *report, const struct analysis *analysis)
 static struct target target_for(const struct report *report)
 {
 	struct target target = report->analysis->target;
-	struct target known = report_source(report);
+	struct target known = trace_source(&report->trace);
 
 	if (!target.bits)
 		target.bits = known.bits;
@@ -344,13 +337,14 @@ static struct target target_for(const struct report *report)
 		errx(EXIT_USAGE,
 		     "--bits 32 needs --align too: 8 for Cortex-M, 16 for RV32, or your TLSF_ALIGN");
 	if (!target.align)
-		target.align =
-			target.bits == known.bits ? known.align : here.align;
+		target.align = target.bits == known.bits ? known.align :
+							   this_machine().align;
 	return target;
 }
 
 void report_load_contenders(struct report *report, bool for_target)
 {
+	const struct target here = this_machine();
 	const struct analysis *analysis = report->analysis;
 	struct target target = for_target ? target_for(report) : here;
 

@@ -38,9 +38,6 @@ int report_close(struct report *report, const char *footnote);
 /* Says that @pool has no answer, and why. */
 void report_failure(struct report *report, const char *who, const char *why);
 
-/* What the trace was recorded on. */
-struct target report_source(const struct report *report);
-
 /* The size of @pool's buffer, with the first area of one that was made empty.
  */
 uint64_t pool_made_with(const struct report *report, const struct pool *pool);

@@ -193,7 +193,7 @@ static enum cause cause_of(const struct refusal *refusal)
 		return CAUSE_UNKNOWN;
 	if (refusal->largest >= refusal->size)
 		return refusal->shift ? CAUSE_ALIGNMENT : CAUSE_OTHER;
-	return refusal->free > refusal->size ? CAUSE_SPLIT : CAUSE_NO_MEMORY;
+	return refusal->is_split ? CAUSE_SPLIT : CAUSE_NO_MEMORY;
 }
 
 /* @holders are the one who asked, and then @kept of the splitters. */

@@ -196,7 +196,7 @@ static uint64_t buffer_address(const struct report *report,
 {
 	if (pool->script.control && pool->first_area)
 		return pool->first_area - pool->script.control -
-		       conte_label(report_source(report).bits);
+		       conte_label(trace_source(&report->trace).bits);
 	return pool->address == POOL_BUILT_IN ? 0 : pool->address;
 }
 
