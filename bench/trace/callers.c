@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <link.h>
 #include <stdlib.h>
@@ -79,6 +80,29 @@ static bool share_a_file(const struct caller *a, const struct caller *b)
 	       a->module->modified == b->module->modified;
 }
 
+/* The inline functions of our headers, which are not what the user asked for.
+ */
+static bool is_wrapper(const char *function)
+{
+	static const char *const patterns[] = {
+		"heap_malloc", "heap_calloc",	      "heap_realloc",
+		"uMalloc",     "tlsf_conte_*",	      "tlsf_memalign",
+		"tlsf::*",     "operator new*, int)",
+	};
+
+	for (size_t i = 0; i < sizeof(patterns) / sizeof(*patterns); i++)
+		if (!fnmatch(patterns[i], function, 0))
+			return true;
+	return false;
+}
+
+static void add_to_frames(struct list *frames, const char *line)
+{
+	if (frames->count == 2 && is_wrapper(frames->items[0]))
+		list_clear(frames);
+	list_add(frames, text_printable(line));
+}
+
 /* Each answer starts with its address, and then has two lines to a frame. */
 static void read_frames(FILE *output, struct caller **asked, size_t count)
 {
@@ -92,8 +116,7 @@ static void read_frames(FILE *output, struct caller **asked, size_t count)
 		if (!strncmp(line, "0x", 2))
 			answers++;
 		else if (answers && answers <= count)
-			list_add(&asked[answers - 1]->frames,
-				 text_printable(line));
+			add_to_frames(&asked[answers - 1]->frames, line);
 	}
 	free(line);
 	fclose(output);

@@ -18,14 +18,21 @@
 
 #include "../tlsf.h"
 
+/* Inlined even at -O0, so that tlsf-trace sees who called it. */
+#ifdef __GNUC__
+#define TLSF_WRAPPER __attribute__((__always_inline__))
+#else
+#define TLSF_WRAPPER
+#endif
+
 namespace tlsf
 {
 
 namespace detail
 {
 
-inline void *allocate(void *pool, std::size_t count, std::size_t size,
-		      std::size_t align)
+TLSF_WRAPPER inline void *allocate(void *pool, std::size_t count,
+				   std::size_t size, std::size_t align)
 {
 	/* The pool refuses, counts and reports a size that is too large. */
 	const std::size_t most = static_cast<std::size_t>(-1);
@@ -61,7 +68,7 @@ public:
 	{
 	}
 
-	T *allocate(std::size_t count)
+	TLSF_WRAPPER T *allocate(std::size_t count)
 	{
 		return static_cast<T *>(
 			detail::allocate(pool_, count, sizeof(T), alignof(T)));

@@ -15,6 +15,13 @@
 #include <stdio.h>
 #endif
 
+/* Inlined even at -O0, so that tlsf-trace sees who called it. */
+#ifdef __GNUC__
+#define TLSF_WRAPPER __attribute__((__always_inline__))
+#else
+#define TLSF_WRAPPER
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -99,12 +106,12 @@ static inline void *heap_address_from_index(int index)
 	return tlsf_heap_address_from_index(index);
 }
 
-static inline void *heap_malloc(int index, size_t size)
+TLSF_WRAPPER static inline void *heap_malloc(int index, size_t size)
 {
 	return tlsf_heap_malloc(index, size);
 }
 
-static inline void *heap_calloc(int index, size_t n, size_t size)
+TLSF_WRAPPER static inline void *heap_calloc(int index, size_t n, size_t size)
 {
 	return tlsf_heap_calloc(index, n, size);
 }
@@ -114,7 +121,7 @@ static inline void heap_free(int index, void *ptr)
 	tlsf_heap_free(index, ptr);
 }
 
-static inline void *heap_realloc(int index, void *ptr, size_t size)
+TLSF_WRAPPER static inline void *heap_realloc(int index, void *ptr, size_t size)
 {
 	return tlsf_heap_realloc(index, ptr, size);
 }

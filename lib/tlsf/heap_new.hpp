@@ -14,12 +14,12 @@ extern "C++" {
 void *operator new(size_t size, int index) = delete;
 void *operator new[](size_t size, int index) = delete;
 #else
-inline void *operator new(size_t size, int index) noexcept
+TLSF_WRAPPER inline void *operator new(size_t size, int index) noexcept
 {
 	return tlsf_heap_new_plain(index, size);
 }
 
-inline void *operator new[](size_t size, int index) noexcept
+TLSF_WRAPPER inline void *operator new[](size_t size, int index) noexcept
 {
 	return tlsf_heap_new_plain(index, size);
 }
@@ -36,14 +36,14 @@ inline void operator delete[](void *ptr, int index) noexcept
 }
 
 #ifdef __cpp_aligned_new
-inline void *operator new(size_t size, std::align_val_t align,
-			  int index) noexcept
+TLSF_WRAPPER inline void *operator new(size_t size, std::align_val_t align,
+				       int index) noexcept
 {
 	return tlsf_heap_new(index, static_cast<size_t>(align), size);
 }
 
-inline void *operator new[](size_t size, std::align_val_t align,
-			    int index) noexcept
+TLSF_WRAPPER inline void *operator new[](size_t size, std::align_val_t align,
+					 int index) noexcept
 {
 	return tlsf_heap_new(index, static_cast<size_t>(align), size);
 }

@@ -9,6 +9,13 @@
 
 #include <stdint.h>
 
+/* Inlined even at -O0, so that tlsf-trace sees who called it. */
+#ifdef __GNUC__
+#define TLSF_WRAPPER __attribute__((__always_inline__))
+#else
+#define TLSF_WRAPPER
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -34,7 +41,7 @@ static inline void HeapInit(uint8_t *heap, uint32_t size)
 	tlsf_mini_init(heap, size);
 }
 
-static inline void *uMalloc(uint32_t size)
+TLSF_WRAPPER static inline void *uMalloc(uint32_t size)
 {
 	return tlsf_mini_malloc(size);
 }

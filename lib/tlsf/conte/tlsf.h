@@ -18,6 +18,13 @@
 #include <stdio.h>
 #endif
 
+/* Inlined even at -O0, so that tlsf-trace sees who called it. */
+#ifdef __GNUC__
+#define TLSF_WRAPPER __attribute__((__always_inline__))
+#else
+#define TLSF_WRAPPER
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -150,17 +157,20 @@ static __inline__ void tlsf_remove_pool(tlsf_t tlsf, pool_t pool)
 		__builtin_trap();
 }
 
-static __inline__ void *tlsf_conte_malloc(tlsf_t tlsf, size_t bytes)
+TLSF_WRAPPER static __inline__ void *tlsf_conte_malloc(tlsf_t tlsf,
+						       size_t bytes)
 {
 	return bytes ? malloc_ex(bytes, tlsf) : NULL;
 }
 
-static __inline__ void *tlsf_memalign(tlsf_t tlsf, size_t align, size_t bytes)
+TLSF_WRAPPER static __inline__ void *tlsf_memalign(tlsf_t tlsf, size_t align,
+						   size_t bytes)
 {
 	return bytes ? memalign_ex(align ? align : 1, bytes, tlsf) : NULL;
 }
 
-static __inline__ void *tlsf_conte_realloc(tlsf_t tlsf, void *ptr, size_t size)
+TLSF_WRAPPER static __inline__ void *tlsf_conte_realloc(tlsf_t tlsf, void *ptr,
+							size_t size)
 {
 	return ptr || size ? realloc_ex(ptr, size, tlsf) : NULL;
 }
