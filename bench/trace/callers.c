@@ -9,6 +9,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "../common/alloc.h"
@@ -156,6 +157,31 @@ static void look_up_file(struct report *report, char *program,
 	if (fd >= 0)
 		close(fd);
 	free(asked);
+}
+
+void callers_check_image(const struct report *report)
+{
+	static const char recorder[] = "tlsf_built_with_trace";
+	const char *path = report->analysis->image;
+	unsigned int bits = report->trace.target.bits;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	char *image;
+
+	if (fd < 0)
+		err(EXIT_FAILURE, "%s", path);
+	image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	close(fd);
+	if (image == MAP_FAILED || memcmp(image, ELFMAG, SELFMAG) != 0)
+		errx(EXIT_FAILURE, "%s is not an ELF file", path);
+	if (image[EI_CLASS] != (bits == 64 ? ELFCLASS64 : ELFCLASS32))
+		errx(EXIT_FAILURE,
+		     "%s did not make the capture, which has %u-bit words",
+		     path, bits);
+	if (!memmem(image, size, recorder, strlen(recorder)))
+		errx(EXIT_FAILURE,
+		     "%s was built without the recorder, or is stripped", path);
+	munmap(image, size);
 }
 
 void callers_look_up(struct report *report, struct caller **callers,

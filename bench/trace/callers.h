@@ -15,6 +15,9 @@ struct caller {
 
 struct caller caller_of(const struct pools *pools, struct origin origin);
 
+/* Exits with a message if the image of --elf cannot have made the capture. */
+void callers_check_image(const struct report *report);
+
 /* Fills in the frames of each. What stands in the way becomes a warning. */
 void callers_look_up(struct report *report, struct caller **callers,
 		     size_t count);

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "../common/alloc.h"
 #include "../common/text.h"
@@ -295,13 +294,13 @@ int command_leaks(const struct analysis *analysis)
 {
 	struct report report;
 
-	if (analysis->image && access(analysis->image, R_OK))
-		err(EXIT_FAILURE, "%s", analysis->image);
 	report_open(&report, analysis);
 	if (analysis->image && !trace_is_capture(&report.trace))
 		errx(EXIT_USAGE,
 		     "--elf is for a firmware's capture; %s names its own files",
 		     analysis->path);
+	if (analysis->image)
+		callers_check_image(&report);
 	if (report.trace.version == 1)
 		warning_add(
 			&report.warnings,
