@@ -1,14 +1,40 @@
 // SPDX-License-Identifier: MIT
-/* Keeps track of the commas in JSON. */
+/* Keeps track of the commas in JSON, and prints an object whole or not at all.
+ */
 #include "json.h"
 
+#include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "../common/text.h"
 
 static unsigned int depth;
 static bool follows_value;
+
+/* An error exits from anywhere, so stdout is a buffer until the last bracket.
+ */
+static FILE *real_stdout;
+static char *held;
+static size_t held_size;
+
+static void hold_output(void)
+{
+	real_stdout = stdout;
+	stdout = open_memstream(&held, &held_size);
+	if (!stdout)
+		errx(EXIT_FAILURE, "out of memory");
+}
+
+static void release_output(void)
+{
+	if (ferror(stdout) || fclose(stdout))
+		errx(EXIT_FAILURE, "out of memory");
+	stdout = real_stdout;
+	puts(held);
+	free(held);
+}
 
 static void begin_value(const char *key)
 {
@@ -21,6 +47,8 @@ static void begin_value(const char *key)
 
 void json_open(const char *key, char bracket)
 {
+	if (!depth)
+		hold_output();
 	begin_value(key);
 	putchar(bracket);
 	follows_value = false;
@@ -32,7 +60,7 @@ void json_close(char bracket)
 	putchar(bracket);
 	follows_value = --depth;
 	if (!depth)
-		putchar('\n');
+		release_output();
 }
 
 void json_number(const char *key, uint64_t number)

@@ -154,7 +154,8 @@ static void report_pool(struct report *report, const struct pool *pool,
 	list_clear(&cautions);
 	fflush(stdout);
 	if (pool->unseen)
-		report->failed = true;
+		report_failure(report, "the trace",
+			       "has no answer for this pool");
 	else
 		print(report, pool);
 	if (report->analysis->json)

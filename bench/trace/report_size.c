@@ -104,8 +104,10 @@ static void print_size(struct report *report, const struct pool *pool)
 	struct answer answer;
 	struct stage stage;
 
-	if (!script->slots)
+	if (!script->slots) {
+		report_failure(report, "the pool", "never held a block");
 		return;
+	}
 	stage_init(&stage, script);
 	stage.is_checked = pool->traits & TRAIT_CHECKED;
 	answer.smallest = size_smallest(&stage, ours);

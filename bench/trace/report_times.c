@@ -71,7 +71,9 @@ static void print_times(struct report *report, const struct pool *pool)
 	struct stage stage;
 
 	if (pool->script.count < FEWEST_TIMED_CALLS || !pool->script.slots) {
-		if (!report->analysis->json)
+		if (report->analysis->json)
+			json_text("error", "too few calls to time");
+		else
 			puts("  too few calls to time");
 		return;
 	}
