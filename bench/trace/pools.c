@@ -164,10 +164,11 @@ static void settle(struct tracker *tracker, const struct trace_record *record,
 	struct ledger *ledger = &pool->ledger;
 
 	ledger->bytes -= tenant->size;
-	*tenant = (struct tenant){ .address = record->field[FIELD_NEW],
-				   .size = record->field[FIELD_SIZE],
-				   .origin = origin_of(tracker, record),
-				   .losses = tracker->pools->losses };
+	*tenant =
+		(struct tenant){ .address = record->field[FIELD_NEW],
+				 .size = record->field[FIELD_SIZE],
+				 .origin = origin_of(tracker, record),
+				 .lost_before = tracker->pools->lost_records };
 	if (__builtin_add_overflow(ledger->bytes, tenant->size, &ledger->bytes))
 		tracker->error = TRACE_DAMAGED;
 	ledger->lowest = MIN(ledger->lowest ?: UINT64_MAX, tenant->address);
@@ -415,7 +416,7 @@ static void track(struct tracker *tracker, struct cursor *cursor)
 		have_memory(tracker,
 			    name_task(pools, record.field[FIELD_TASK], text));
 	else if (record.kind == RECORD_LOSS)
-		pools->losses++;
+		pools->lost_records += record.field[LOSS_RECORDS];
 	else if (!tracker->guest ||
 		 trace_sharing(tracker->trace, record.field[FIELD_POOL])
 				 .maker == tracker->number)

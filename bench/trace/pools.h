@@ -30,7 +30,7 @@ struct tenant {
 	uint64_t address; /* 0 if there is none. */
 	uint64_t size;
 	struct origin origin;
-	uint32_t losses; /* Gaps in the records before it was made. */
+	uint64_t lost_before; /* Records, by the time that it was made. */
 };
 
 /* What is live in a pool at the record being read, and so at the end. */
@@ -94,7 +94,7 @@ struct pools {
 	size_t module_count;
 	struct addresses tasks; /* A task's "pool" counts into the names. */
 	char (*task_names)[TRACE_NAME_MAX + 1];
-	uint32_t losses; /* Gaps in the records. */
+	uint64_t lost_records;
 };
 
 /* Call pools_release() afterwards, whatever the result. */

@@ -36,7 +36,6 @@ uint64_t pool_made_with(const struct report *report, const struct pool *pool)
 static struct list cautions_for(const struct report *report,
 				const struct pool *pool)
 {
-	const struct gaps *gaps = &report->trace.gaps;
 	struct sharing sharing = trace_sharing(&report->trace, pool->address);
 	struct list cautions = { 0 };
 
@@ -48,10 +47,10 @@ static struct list cautions_for(const struct report *report,
 			&cautions,
 			xasprintf(
 				"several processes made a pool at this address, in shared memory: only this one's calls count"));
-	if (gaps->late_records || gaps->lost_records)
+	if (report->pools.lost_records)
 		list_add(&cautions,
 			 xasprintf("records missing from the capture: %" PRIu64,
-				   gaps->late_records + gaps->lost_records));
+				   report->pools.lost_records));
 	if (pool->refused)
 		list_add(
 			&cautions,

@@ -19,8 +19,7 @@ struct holder {
 	uint64_t task;
 	uint64_t bytes;
 	uint64_t blocks;
-	uint64_t
-		doubtful; /* Blocks whose free may be among the lost records. */
+	uint64_t doubtful; /* Blocks whose free may have been lost. */
 };
 
 static struct holder holder_of(const struct pools *pools,
@@ -28,7 +27,7 @@ static struct holder holder_of(const struct pools *pools,
 {
 	return (struct holder){ caller_of(pools, block->origin),
 				block->origin.task, block->size, 1,
-				block->losses < pools->losses };
+				block->lost_before < pools->lost_records };
 }
 
 static int compare(uint64_t a, uint64_t b)

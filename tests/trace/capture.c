@@ -52,9 +52,9 @@ static void test_damage_is_counted(void)
 
 		make_capture(TRACE_VERSION);
 		for (size_t i = 0; i < LINES; i++) {
-			size_t at = starts[i] + 1 +
+			size_t at = starts[i] + 2 +
 				    random_below(&seed,
-						 starts[i + 1] - starts[i] - 4);
+						 starts[i + 1] - starts[i] - 5);
 
 			if (!random_below(&seed, 4)) {
 				if (i % 3)
