@@ -97,6 +97,7 @@ static void add_call(struct tracker *tracker, struct pool *pool,
 	script->calls = calls;
 	if (call.shift > script->largest_shift)
 		script->largest_shift = call.shift;
+	pool->calls += record_is_call(call.kind);
 	if (tracker->inheriting)
 		pool->inherited++;
 	else if (call.kind >= RECORD_MALLOC)
@@ -242,8 +243,10 @@ static void track_stray(struct tracker *tracker, struct trace_record *record,
 	if (record->kind == RECORD_RENAME)
 		return;
 	pool_of(tracker, number)->strays++;
-	if (!record->field[FIELD_NEW])
+	if (!record->field[FIELD_NEW]) {
+		pool_of(tracker, number)->calls++;
 		return;
+	}
 	record->kind =
 		record->field[FIELD_SHIFT] ? RECORD_MEMALIGN : RECORD_MALLOC;
 	track_allocation(tracker, record, number);
@@ -267,6 +270,7 @@ static void track_unseen_free(struct tracker *tracker,
 		return;
 	pool_of(tracker, number)->unseen_frees++;
 	track_free(tracker, &missing, &block);
+	pool_of(tracker, number)->calls--;
 }
 
 static void track_block(struct tracker *tracker, struct trace_record *record,
@@ -496,6 +500,9 @@ static void track_ancestors(struct tracker *tracker, const struct trace *trace,
 		track_process(tracker, &all[heir->parent - 1], heir->inherited);
 	}
 	tracker->inheriting = false;
+	for (size_t i = 0; i < tracker->pools->count; i++)
+		tracker->pools->pool[i].inherited_calls =
+			tracker->pools->pool[i].calls;
 	free(heirs);
 }
 

@@ -79,10 +79,12 @@ struct pool {
 	size_t refusal_count;
 	uint64_t strays;       /* Frees and resizes of blocks never seen. */
 	uint64_t unseen_frees; /* Blocks whose address was handed out again. */
-	size_t inherited;      /* Calls of the script made before the fork. */
-	bool used;	       /* By this process, and not only its parent. */
-	bool has_owners; /* Some blocks have a word that names their pool. */
-	bool unseen;	 /* Its calls could not be recorded. */
+	size_t calls; /* That took, resized or freed a block, as recorded. */
+	size_t inherited_calls;
+	size_t inherited; /* Calls of the script made before the fork. */
+	bool used;	  /* By this process, and not only its parent. */
+	bool has_owners;  /* Some blocks have a word that names their pool. */
+	bool unseen;	  /* Its calls could not be recorded. */
 	struct script script;
 	struct ledger ledger;
 };

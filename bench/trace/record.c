@@ -235,8 +235,9 @@ int command_record(const char *output, char **command, bool json)
 	}
 	if (writer_finish(&session.writer, &session.gaps))
 		err(EXIT_NOT_RECORDED, "cannot write %s", output);
-	warnx("wrote %s: %" PRIu64 " calls by %" PRIu32 " %s", output,
-	      session.writer.calls, session.writer.processes,
+	warnx("wrote %s: %" PRIu64 " call%s by %" PRIu32 " %s", output,
+	      session.writer.calls, session.writer.calls == 1 ? "" : "s",
+	      session.writer.processes,
 	      session.writer.processes == 1 ? "process" : "processes");
 	warn_of_gaps(&session.warnings, &session.gaps);
 	if (json)

@@ -93,9 +93,9 @@ static void print_heading(const struct report *report, const struct pool *pool,
 	else
 		printf(": pool %#" PRIx64 "\n", pool->address);
 
-	printf("  %zu call%s", pool->script.count, plural(pool->script.count));
-	if (pool->inherited)
-		printf(", %zu of them before the fork", pool->inherited);
+	printf("  %zu call%s", pool->calls, plural(pool->calls));
+	if (pool->inherited_calls)
+		printf(", %zu of them before the fork", pool->inherited_calls);
 	if (pool->made_with)
 		printf("; made with %" PRIu64 " bytes",
 		       pool_made_with(report, pool));
@@ -121,7 +121,7 @@ static void open_object(const struct report *report, const struct pool *pool,
 	json_number("pid", report->process->pid);
 	json_number("parent", report->process->parent);
 	json_text("pool", name);
-	json_number("calls", pool->script.count);
+	json_number("calls", pool->calls);
 	json_number("made_with", pool_made_with(report, pool));
 	json_flag("checked", pool->traits & TRAIT_CHECKED);
 	json_number("refused", pool->refused);
