@@ -12,8 +12,8 @@
 #include "array.h"
 #include "encoder.h"
 
-/* How many later lines may overtake one. */
-#define OVERTAKEN_MAX 16
+/* How far back a line that is late or repeated may belong. */
+#define STEP_BACK_MAX 128
 
 struct line {
 	unsigned char bytes[LINE_BYTES_MAX];
@@ -179,9 +179,9 @@ static size_t run_length(const struct entry *entries, size_t count)
 		else if (!turn || number < before)
 			turn = i;
 		highest = MAX(highest, number);
-		if (twin ? twin->generation != entry.generation ||
-				    (number == lowest && number != before) :
-			   highest - number > OVERTAKEN_MAX)
+		if (highest - number > STEP_BACK_MAX ||
+		    (twin && twin->generation != entry.generation) ||
+		    (twin && number == lowest && number != before))
 			break;
 		lowest = MIN(lowest, number);
 		if (!addresses_put(&seen, &entry)) {
