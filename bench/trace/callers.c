@@ -81,8 +81,7 @@ static bool share_a_file(const struct caller *a, const struct caller *b)
 	       a->module->modified == b->module->modified;
 }
 
-/* The inline functions of our headers, which are not what the user asked for.
- */
+/* The inline functions of our headers, above which the real caller is. */
 static bool is_wrapper(const char *function)
 {
 	static const char *const patterns[] = {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Keeps track of the commas in JSON, and prints an object whole or not at all.
- */
+/* Keeps track of the commas in JSON, and never prints half an object. */
 #include "json.h"
 
 #include <err.h>
@@ -13,8 +12,7 @@
 static unsigned int depth;
 static bool follows_value;
 
-/* An error exits from anywhere, so stdout is a buffer until the last bracket.
- */
+/* An error may exit, so stdout is a buffer until the last bracket. */
 static FILE *real_stdout;
 static char *held;
 static size_t held_size;

@@ -69,8 +69,7 @@ struct pool {
 	uint64_t first_area; /* The first that was added, and its size. */
 	uint64_t first_area_size;
 	unsigned int traits; /* Of enum pool_trait. */
-	bool has_ended; /* Its memory was unmapped, or made into another pool.
-			 */
+	bool has_ended;	     /* It was unmapped, or made into another pool. */
 	uint64_t times_made;
 	uint64_t refused;   /* Requests that failed while recording. */
 	size_t *refused_at; /* For each, the calls before it. */

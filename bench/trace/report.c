@@ -258,8 +258,7 @@ static int by_number(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* The maker of a shared pool may do little itself, but has the others' calls.
- */
+/* A shared pool's maker may do little itself, but has the others' calls. */
 static uint64_t weight_of(const struct process *process)
 {
 	return process->shares_a_pool ? UINT64_MAX : process->records;

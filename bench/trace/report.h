@@ -38,8 +38,7 @@ int report_close(struct report *report, const char *footnote);
 /* Says that @pool has no answer, and why. */
 void report_failure(struct report *report, const char *who, const char *why);
 
-/* The size of @pool's buffer, with the first area of one that was made empty.
- */
+/* The size of @pool's buffer, with its first area if it was made empty. */
 uint64_t pool_made_with(const struct report *report, const struct pool *pool);
 
 /* "malloc", "built-in" or its address, from malloc(). */

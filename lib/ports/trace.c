@@ -106,8 +106,7 @@ void tlsf_trace_note(enum record_kind kind, void *pool, void *old, size_t size)
 	heaps_unlock(state);
 }
 
-/* By its first @block a pool has its checks, and an empty one its first area.
- */
+/* By its first @block a pool has its checks, and an empty one an area. */
 static void pool_describe(void *handle, const void *block)
 {
 	const struct pool *pool = pool_of(handle);

@@ -35,7 +35,7 @@
 
 void *library_call(void *_Atomic *cache, const char *name, const char *version);
 
-/* How many of this thread's calls into libtlsf.so have come through us. */
+/* How many calls into libtlsf.so this thread is making through us. */
 extern THREAD_LOCAL unsigned int calls_passing;
 
 static inline void passing_end(const unsigned int *before)
@@ -44,11 +44,12 @@ static inline void passing_end(const unsigned int *before)
 }
 
 /* Around any @call in which the library may make a pool. */
-#define PASS(call)                                                             \
-	({                                                                     \
-		__attribute__((cleanup(passing_end),                           \
-			       unused)) unsigned int before = calls_passing++; \
-		call;                                                          \
+#define PASS(call)                                        \
+	({                                                \
+		__attribute__((cleanup(passing_end),      \
+			       unused)) unsigned int was; \
+		was = calls_passing++;                    \
+		call;                                     \
 	})
 
 /* requests.c */

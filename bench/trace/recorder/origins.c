@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Tells the trace what its callers, tasks and pools are, when they first
- * appear. */
+/* Tells the trace about callers, tasks and pools, when they first appear. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
