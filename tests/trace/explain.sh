@@ -69,7 +69,67 @@ heaps() {
 	says 0 wrote record -o trace "$holder" heaps &&
 		answers leaks trace '[.pools[] | select(.pool != "malloc") |
 			[.made_with, .live_bytes, .cautions]] ==
-			[[8192, 70, []], [4096, 80, []], [12192, 90, []]]'
+			[[8192, 70, []], [4096, 80, []], [12192, 90, []]]' &&
+		jq -e "(.pools[0].live[0] | $(at heap)) and (.pools[1].live[0] | $(at mini))" json
+}
+
+hooks() {
+	says 0 wrote record -o trace "$holder" hooks &&
+		answers leaks trace "$own_pool"' | .refusals |
+			map(.cause) == ["no memory", "no memory", "no memory"] and
+			.[1].free < 8000 and .[2].bytes == 50000'
+}
+
+endings() {
+	says 0 ': 3 calls by' record -o trace "$holder" endings &&
+		answers leaks trace '[.pools[] | [.calls, .live_bytes]] == [[1, 0], [1, 0], [1, 30]]'
+}
+
+shared_pool() {
+	says 0 wrote record -o trace "$holder" shared &&
+		answers size trace '.pools | length == 1 and .[0].peak_live == 12100 and
+			.[0].cautions == []' &&
+		answers leaks trace ".pools[0].live | length == 12 and all($(at child))"
+}
+
+splitters_make_room() {
+	local seed pool address offsets tried=0
+
+	for seed in {1..16}; do
+		says 0 wrote record -o trace "$holder" crowd "$seed" &&
+			ADDR2LINE=true says 0 refused leaks trace || return
+		offsets=()
+		pool=$(sed -n 's/^Process.*: pool //p' out)
+		while read -r address; do
+			offsets+=($((address - pool)))
+		done < <(sed -nE 's/.* bytes at (0x[0-9a-f]+) .*/\1/p' out)
+		"$holder" crowd "$seed" "${offsets[@]}" || return
+		tried=$((tried + (${#offsets[@]} > 0)))
+	done
+	[ $tried -ge 10 ]
+}
+
+run_layout() {
+	"${cc[@]}" "$1" -DSIZE="$2" -I"$top_srcdir/lib" -o layouts "$here/layouts.c" \
+		-L"$libs" -ltlsf -Wl,-rpath,"$libs" || return 2
+	timeout 60 "$tool" record -o trace ./layouts
+}
+
+deeply_bound_plug_in() {
+	cat >deep.c <<-'END'
+		#include <dlfcn.h>
+		int main(int argc, char **argv) {
+			void *holder = dlopen("./holder.so", RTLD_NOW | RTLD_DEEPBIND);
+			return ((int (*)(int, char **))dlsym(holder, "main"))(argc, argv); }
+	END
+	"${cc[@]}" -shared -o holder.so holder.o -L"$libs" -ltlsf -Wl,-rpath,"$libs" &&
+		"${cc[@]}" -o deep deep.c &&
+		says 0 'pool calls not recorded.*RTLD_DEEPBIND' record -o trace ./deep endings &&
+		says 1 '"error": "the trace has no answer' size --json trace
+}
+
+no_half_object() {
+	! "$tool" plot --json -o none/p.png held >json && [ ! -s json ]
 }
 
 static_library() {
@@ -108,9 +168,30 @@ damaged() {
 	sed "$1" "$capture" >log && says 0 "$2" leaks log && grep 'live at the end' out
 }
 
+# changes_nothing SED_SCRIPT
+changes_nothing() {
+	head -n -1 "$capture" >log && answers leaks log . && mv json plain &&
+		sed -i "$1" log && answers leaks log . && cmp json plain
+}
+
+losses_of_one_run() {
+	sed 40,44d "$capture" | head -n -1 | cat - "$capture" >log &&
+		answers leaks log '[.pools[] | select(.cautions | any(test("missing"))).process] |
+			unique == [1]'
+}
+
 check "record prints JSON" jq -e '.calls > 10 and .status == 0 and .warnings == []' recorded
 check "live blocks by caller and task" live_blocks
 check "each refusal has its cause, and the block in the way" refusals
+check "without the blocks in the way, the request fits" splitters_make_room
+check "refusals before a hook frees or exits, and by an empty pool" hooks
+check "a pool that is gone has no live blocks" endings
+check "a shared pool has every process's calls" shared_pool
+check "the size for Conte's header is exact" is_exact run_layout -DCONTE
+check "the size for a checked pool is exact" is_exact run_layout -UCONTE
+check "a plug-in that goes around the recorder is noticed" deeply_bound_plug_in
+check "an error leaves no JSON" no_half_object
+check "an image that is no ELF file" says 1 'not an ELF file' leaks -e "$capture" "$capture"
 check "a program built again gives no wrong lines" rebuilt_program
 check "callers in plug-ins that were unloaded" unloaded_plug_ins
 check "no addr2line" eval 'ADDR2LINE=none says 0 "cannot find none" leaks held'
@@ -143,4 +224,8 @@ check "a capture with lost bytes" damaged '30s/....$//; 40,44d' 'lacks 6 records
 check "a capture that ends abruptly" damaged '$ s/.....$//' 'ends abruptly'
 check "a target that starts again" damaged "50r $capture
 	50q" 'started 2 times'
+check "lines that come twice" changes_nothing '30h; 31,60H; 60G'
+check "lines out of order" changes_nothing '30{h;d}; 32G'
+check "a prompt after the capture" changes_nothing '$ a me@host:~/src$ '
+check "records are missing from one run only" losses_of_one_run
 tap_done

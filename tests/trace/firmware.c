@@ -4,6 +4,7 @@
  * its capture. It exits with 1 if the heap of HEAP_SIZE bytes is too small.
  */
 #include <semihost.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <tlsf.h>
 #include <tlsf/heap.h>
@@ -76,6 +77,7 @@ static void *renew(void *block, uint32_t slot, size_t size)
 static void churn(void)
 {
 	void *blocks[SLOTS] = { 0 };
+	size_t least = SIZE_MAX, largest;
 	uint64_t seed = 1;
 
 	for (int i = 0; i < 1000; i++) {
@@ -87,7 +89,10 @@ static void churn(void)
 			exit(EXIT_FAILURE);
 		if (i % 100 == 1)
 			kept = pvPortCalloc(3, 8); /* leak */
+		largest = tlsf_pool_largest(memory + MISALIGNMENT);
+		least = largest < least ? largest : least;
 	}
+	printf("least largest: %zu\n", least);
 	for (int i = 0; i < SLOTS; i++)
 		free(blocks[i]);
 }

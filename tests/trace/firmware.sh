@@ -46,6 +46,27 @@ names_the_lines() {
 			(.splitters | length == 1 and (.[0] | at($(line_of splitter firmware.c)))))"
 }
 
+# The heap starts 8 bytes past a multiple of 64, and has blocks aligned to 32.
+draws_the_real_heap() {
+	run 65536 8 && answers plot capture -o heap.svg '.pools[0].size == 65536' >/dev/null &&
+		[ "$(jq '.pools[0].columns | map(.largest) | min' json)" -eq \
+			"$(sed -n 's/^least largest: //p' capture)" ]
+}
+
+run_layout() {
+	"$tools-gcc" "${cflags[@]}" "$1" -DSIZE="$2" -o image "$here/layouts.c" \
+		"$objects"/tlsf{,_trace}.o "${ldflags[@]}" || return 2
+	emulate >trace
+}
+
+wrong_images() {
+	echo 'int main(void) { return 0; }' >plain.c &&
+		"$tools-gcc" "${cflags[@]}" -o plain plain.c "${ldflags[@]}" &&
+		says 1 'without the recorder' leaks --elf plain "$here/version-2.capture" &&
+		says 1 'did not make the capture|without the recorder' leaks --elf /bin/sh \
+			"$here/version-2.capture"
+}
+
 needs_a_traced_library() {
 	! "$tools-gcc" "${cflags[@]}" -UTLSF_TRACE -fsyntax-only "$lib/ports/trace.c" 2>said &&
 		grep 'error.*-DTLSF_TRACE=1' said
@@ -82,6 +103,10 @@ other_ports() {
 prepare cortex-m0
 check "Cortex-M0: the size serves" serves 8
 check "Cortex-M0: callers, tasks and a refusal" names_the_lines
+check "Cortex-M0: the picture is of the real heap" draws_the_real_heap
+check "Cortex-M0: the size for Conte's header is exact" is_exact run_layout -DCONTE
+check "Cortex-M0: the size for a checked pool is exact" is_exact run_layout -UCONTE
+check "an image that did not make the capture" wrong_images
 prepare cortex-m3 -DTLSF_ALIGN=4
 check "Cortex-M3, aligned to 4: the size serves" serves 4
 prepare rv32imac

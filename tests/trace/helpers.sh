@@ -39,3 +39,16 @@ answers() {
 line_of() {
 	grep -n "/\* $1 \*/" "$here/$2" | cut -d: -f1
 }
+
+# is_exact RUNNER FLAG: "RUNNER FLAG SIZE" runs layouts.c, and leaves a "trace".
+is_exact() {
+	local size smallest
+
+	"$@" 100000 && answers size trace '.pools[0] | .made_with == 100000 and .cautions == []' ||
+		return
+	size=$(jq '.pools[0].size' json)
+	smallest=$(jq '.pools[0].smallest[0].size' json)
+	"$@" "$size" || return
+	"$@" $((smallest - 16))
+	[ $? -eq 1 ]
+}

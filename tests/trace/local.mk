@@ -20,6 +20,7 @@ EXTRA_DIST += \
 	tests/trace/explain.sh \
 	tests/trace/holder.c \
 	tests/trace/helpers.sh \
+	tests/trace/layouts.c \
 	tests/trace/peer.c \
 	tests/trace/record.sh \
 	tests/trace/version-1.trace \

@@ -112,7 +112,7 @@ static void test_each_rule(void)
 	require(PARSE("\2" PROCESS "\23\7\1t\10\0\20\5\1\7\0\3\0\0\0") ==
 		TRACE_OK);
 	require(PARSE("\2" PROCESS "\23\7\40") == TRACE_DAMAGED);
-	require(PARSE("\2" PROCESS "\27") == TRACE_DAMAGED);
+	require(PARSE("\2" PROCESS "\32") == TRACE_DAMAGED);
 	/* More live bytes than can be counted. */
 	require(PARSE("\1" PROCESS "\10\0\20" HALF_OF_ALL "\10\0\40" HALF_OF_ALL
 		      "\0\3\0\0\0") == TRACE_DAMAGED);
