@@ -4,10 +4,12 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "../common/alloc.h"
@@ -23,7 +25,9 @@ struct caller caller_of(const struct pools *pools, struct origin origin)
 	/* The latest, since another file may have had the address before. */
 	for (size_t i = origin.modules; i-- && !caller.module;)
 		if (origin.caller >= pools->modules[i].start &&
-		    origin.caller < pools->modules[i].end)
+		    origin.caller < pools->modules[i].end &&
+		    (!pools->modules[i].guest ||
+		     pools->modules[i].guest == origin.guest))
 			caller.module = &pools->modules[i];
 	if (caller.module && !*caller.module->path)
 		caller.module = NULL;
@@ -53,16 +57,6 @@ static uint64_t linked_address(int fd, uint64_t offset)
 	return 0;
 }
 
-static void warn_once(struct report *report, char *warning)
-{
-	char *printable = text_printable(warning);
-
-	if (!list_contains(&report->warnings, printable))
-		warning_add(&report->warnings, "%s", printable);
-	free(printable);
-	free(warning);
-}
-
 /* A file that was built again would give wrong lines. Returns -1 for that. */
 static int open_unchanged(struct report *report, const struct module *module)
 {
@@ -71,8 +65,8 @@ static int open_unchanged(struct report *report, const struct module *module)
 	if (!stat(module->path, &status) && S_ISREG(status.st_mode) &&
 	    modified_time(&status) == module->modified)
 		return open(module->path, O_RDONLY | O_CLOEXEC);
-	warn_once(
-		report,
+	warning_once(
+		&report->warnings,
 		xasprintf(
 			"no source lines from %s: it is gone, or has changed since the recording",
 			module->path));
@@ -85,6 +79,28 @@ static bool share_a_file(const struct caller *a, const struct caller *b)
 		return a->module == b->module;
 	return !strcmp(a->module->path, b->module->path) &&
 	       a->module->modified == b->module->modified;
+}
+
+/* The inline functions of our headers, above which the real caller is. */
+static bool is_wrapper(const char *function)
+{
+	static const char *const patterns[] = {
+		"heap_malloc", "heap_calloc",	      "heap_realloc",
+		"uMalloc",     "tlsf_conte_*",	      "tlsf_memalign",
+		"tlsf::*",     "operator new*, int)",
+	};
+
+	for (size_t i = 0; i < sizeof(patterns) / sizeof(*patterns); i++)
+		if (!fnmatch(patterns[i], function, 0))
+			return true;
+	return false;
+}
+
+static void add_to_frames(struct list *frames, const char *line)
+{
+	if (frames->count == 2 && is_wrapper(frames->items[0]))
+		list_clear(frames);
+	list_add(frames, text_printable(line));
 }
 
 /* Each answer starts with its address, and then has two lines to a frame. */
@@ -100,8 +116,7 @@ static void read_frames(FILE *output, struct caller **asked, size_t count)
 		if (!strncmp(line, "0x", 2))
 			answers++;
 		else if (answers && answers <= count)
-			list_add(&asked[answers - 1]->frames,
-				 text_printable(line));
+			add_to_frames(&asked[answers - 1]->frames, line);
 	}
 	free(line);
 	fclose(output);
@@ -143,6 +158,31 @@ static void look_up_file(struct report *report, char *program,
 	free(asked);
 }
 
+void callers_check_image(const struct report *report)
+{
+	static const char recorder[] = "tlsf_built_with_trace";
+	const char *path = report->analysis->image;
+	unsigned int bits = report->trace.target.bits;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	char *image;
+
+	if (fd < 0)
+		err(EXIT_FAILURE, "%s", path);
+	image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	close(fd);
+	if (image == MAP_FAILED || memcmp(image, ELFMAG, SELFMAG) != 0)
+		errx(EXIT_FAILURE, "%s is not an ELF file", path);
+	if (image[EI_CLASS] != (bits == 64 ? ELFCLASS64 : ELFCLASS32))
+		errx(EXIT_FAILURE,
+		     "%s did not make the capture, which has %u-bit words",
+		     path, bits);
+	if (!memmem(image, size, recorder, strlen(recorder)))
+		errx(EXIT_FAILURE,
+		     "%s was built without the recorder, or is stripped", path);
+	munmap(image, size);
+}
+
 void callers_look_up(struct report *report, struct caller **callers,
 		     size_t count)
 {
@@ -152,13 +192,13 @@ void callers_look_up(struct report *report, struct caller **callers,
 	if (!count || report->trace.version == 1)
 		return;
 	if (trace_is_capture(&report->trace) && !report->analysis->image)
-		warn_once(
-			report,
+		warning_once(
+			&report->warnings,
 			xasprintf(
 				"for source lines, name the firmware's image with --elf"));
 	else if (search_program(name, program))
-		warn_once(
-			report,
+		warning_once(
+			&report->warnings,
 			xasprintf(
 				"no source lines: cannot find %s (on Debian: apt install binutils)",
 				name));

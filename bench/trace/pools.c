@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Follows one process's blocks from birth to death, and writes a script for
- * each of its pools. A forked process starts with its ancestors' records.
+ * each of its pools. A forked process starts with its ancestors' records. A
+ * pool in shared memory has every process's calls in the script of its maker.
  *
  * A script frees or resizes only slots that hold a block, whatever the file
  * says: a record about an unknown block is counted as a stray.
@@ -9,16 +10,20 @@
 #include "pools.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "array.h"
 
 struct tracker {
+	const struct trace *trace;
+	size_t number; /* Of the process. */
 	struct pools *pools;
 	struct addresses pool_addresses;
 	/* Apart, since a malloc built on a pool has the same addresses. */
 	struct addresses malloc_blocks;
 	struct addresses pool_blocks;
 	bool inheriting;
+	uint32_t guest; /* The other process whose records these are, or 0. */
 	enum trace_error error;
 };
 
@@ -65,6 +70,8 @@ static uint32_t find_pool(struct tracker *tracker,
 		      record->field[FIELD_SIZE] ==
 			      pool_of(tracker, known->pool)->made_with))
 		return known->pool;
+	if (known)
+		pool_of(tracker, known->pool)->has_ended = true;
 	return add_pool(tracker, address);
 }
 
@@ -90,6 +97,7 @@ static void add_call(struct tracker *tracker, struct pool *pool,
 	script->calls = calls;
 	if (call.shift > script->largest_shift)
 		script->largest_shift = call.shift;
+	pool->calls += record_is_call(call.kind);
 	if (tracker->inheriting)
 		pool->inherited++;
 	else if (call.kind >= RECORD_MALLOC)
@@ -135,7 +143,7 @@ static struct origin origin_of(const struct tracker *tracker,
 {
 	return (struct origin){ record->field[FIELD_CALLER],
 				record->field[FIELD_TASK],
-				tracker->pools->module_count };
+				tracker->pools->module_count, tracker->guest };
 }
 
 /* An odd name is no address: the block stays where it was. */
@@ -157,12 +165,16 @@ static void settle(struct tracker *tracker, const struct trace_record *record,
 	struct ledger *ledger = &pool->ledger;
 
 	ledger->bytes -= tenant->size;
-	*tenant = (struct tenant){ .address = record->field[FIELD_NEW],
-				   .size = record->field[FIELD_SIZE],
-				   .origin = origin_of(tracker, record),
-				   .losses = tracker->pools->losses };
+	*tenant =
+		(struct tenant){ .address = record->field[FIELD_NEW],
+				 .size = record->field[FIELD_SIZE],
+				 .origin = origin_of(tracker, record),
+				 .lost_before = tracker->pools->lost_records };
 	if (__builtin_add_overflow(ledger->bytes, tenant->size, &ledger->bytes))
 		tracker->error = TRACE_DAMAGED;
+	ledger->lowest = MIN(ledger->lowest ?: UINT64_MAX, tenant->address);
+	ledger->highest = MAX(ledger->highest, tenant->address + tenant->size);
+	pool->has_owners |= record->kind >= RECORD_DEFAULT_MALLOC;
 	if (ledger->bytes >= pool->script.peak_bytes) {
 		pool->script.peak_bytes = ledger->bytes;
 		pool->script.peak_blocks = ledger->blocks;
@@ -231,8 +243,10 @@ static void track_stray(struct tracker *tracker, struct trace_record *record,
 	if (record->kind == RECORD_RENAME)
 		return;
 	pool_of(tracker, number)->strays++;
-	if (!record->field[FIELD_NEW])
+	if (!record->field[FIELD_NEW]) {
+		pool_of(tracker, number)->calls++;
 		return;
+	}
 	record->kind =
 		record->field[FIELD_SHIFT] ? RECORD_MEMALIGN : RECORD_MALLOC;
 	track_allocation(tracker, record, number);
@@ -256,6 +270,7 @@ static void track_unseen_free(struct tracker *tracker,
 		return;
 	pool_of(tracker, number)->unseen_frees++;
 	track_free(tracker, &missing, &block);
+	pool_of(tracker, number)->calls--;
 }
 
 static void track_block(struct tracker *tracker, struct trace_record *record,
@@ -286,6 +301,7 @@ static void empty_pool(struct pool *pool)
 	ledger->bytes = 0;
 	ledger->blocks = 0;
 	ledger->spares = 0;
+	ledger->lowest = ledger->highest = 0;
 }
 
 static void track_in_pool(struct tracker *tracker, struct trace_record *record)
@@ -302,18 +318,37 @@ static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 		empty_pool(pool);
 		pool->made_with = size;
 		pool->times_made++;
+		pool->first_area = pool->first_area_size = 0;
+		pool->traits &= ~TRAIT_MAPPED;
+		pool->has_ended = false;
 		if (pool->script.count)
 			add_call(tracker, pool, record, 0);
 		break;
 	case RECORD_REFUSED:
 		pool->used |= !tracker->inheriting;
-		have_memory(tracker, refusal_note(pool, record,
-						  origin_of(tracker, record)));
+		have_memory(tracker,
+			    refusal_note(pool, record,
+					 origin_of(tracker, record),
+					 trace_source(tracker->trace)));
 		break;
 	case RECORD_UNSEEN_POOL:
 		pool->used |= !tracker->inheriting;
 		pool->unseen = true;
 		pool->made_with = size;
+		break;
+	case RECORD_TRAITS:
+		pool->traits |= size;
+		if (size & TRAIT_EMPTY)
+			pool->script.control = pool->made_with;
+		break;
+	case RECORD_AREA:
+		if (!pool->first_area) {
+			pool->first_area = record->field[FIELD_OLD];
+			pool->first_area_size = size;
+		}
+		break;
+	case RECORD_DESTROY:
+		pool->has_ended = pool->traits & TRAIT_MAPPED;
 		break;
 	case RECORD_HOOK:
 	case RECORD_RECLAIM:
@@ -324,9 +359,10 @@ static void track_in_pool(struct tracker *tracker, struct trace_record *record)
 	}
 }
 
-static bool add_module(struct pools *pools, const struct trace_record *record,
-		       struct text path)
+static bool add_module(const struct tracker *tracker,
+		       const struct trace_record *record, struct text path)
 {
+	struct pools *pools = tracker->pools;
 	struct module *modules = array_extend(
 		pools->modules, pools->module_count, sizeof(*modules));
 
@@ -339,6 +375,7 @@ static bool add_module(struct pools *pools, const struct trace_record *record,
 		.offset = record->field[MODULE_OFFSET],
 		.modified = record->field[MODULE_MODIFIED],
 		.path = strndup(path.bytes, path.length),
+		.guest = tracker->guest,
 	};
 	return modules[pools->module_count++].path;
 }
@@ -378,31 +415,70 @@ static void track(struct tracker *tracker, struct cursor *cursor)
 	struct text text = get_record(cursor, &record);
 
 	if (record.kind == RECORD_MODULE)
-		have_memory(tracker, add_module(pools, &record, text));
+		have_memory(tracker, add_module(tracker, &record, text));
 	else if (record.kind == RECORD_TASK)
 		have_memory(tracker,
 			    name_task(pools, record.field[FIELD_TASK], text));
 	else if (record.kind == RECORD_LOSS)
-		pools->losses++;
-	else
+		pools->lost_records += record.field[LOSS_RECORDS];
+	else if (!tracker->guest ||
+		 trace_sharing(tracker->trace, record.field[FIELD_POOL])
+				 .maker == tracker->number)
 		track_in_pool(tracker, &record);
 }
 
-static void track_process(struct tracker *tracker, const struct trace *trace,
+/* Tracks up to @most records, and returns how many of that are left. */
+static uint64_t track_span(struct tracker *tracker, struct span span,
+			   uint64_t most)
+{
+	struct cursor cursor = { .data = tracker->trace->data,
+				 .offset = span.start,
+				 .end = span.end,
+				 .version = tracker->trace->version };
+
+	for (; most && cursor.offset < cursor.end && !tracker->error; most--)
+		track(tracker, &cursor);
+	return most;
+}
+
+static void track_process(struct tracker *tracker,
 			  const struct process *process, uint64_t records)
 {
-	for (size_t i = 0; i < process->span_count; i++) {
-		struct cursor cursor = { .data = trace->data,
-					 .offset = process->spans[i].start,
-					 .end = process->spans[i].end,
-					 .version = trace->version };
+	for (size_t i = 0; i < process->span_count; i++)
+		records = track_span(tracker, process->spans[i], records);
+}
 
-		for (; records && cursor.offset < cursor.end; records--) {
-			if (tracker->error)
-				return;
-			track(tracker, &cursor);
-		}
+static int in_file_order(const void *left, const void *right)
+{
+	const struct span *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* The process's own records, and the others' in the order that they came. */
+static void track_with_guests(struct tracker *tracker)
+{
+	const struct trace *trace = tracker->trace;
+	struct span *spans;
+	size_t count = 0;
+
+	for (size_t i = 0; i < trace->process_count; i++)
+		count += trace->processes[i].span_count;
+	spans = calloc(count + 1, sizeof(*spans));
+	if (!have_memory(tracker, spans))
+		return;
+	count = 0;
+	for (size_t i = 0; i < trace->process_count; i++)
+		for (size_t j = 0; j < trace->processes[i].span_count; j++)
+			spans[count++] = trace->processes[i].spans[j];
+	qsort(spans, count, sizeof(*spans), in_file_order);
+	for (size_t i = 0; i < count; i++) {
+		tracker->guest = spans[i].process == tracker->number ?
+					 0 :
+					 spans[i].process;
+		track_span(tracker, spans[i], UINT64_MAX);
 	}
+	free(spans);
 }
 
 /* Each ancestor, eldest first, up to the moment when it forked. */
@@ -421,21 +497,31 @@ static void track_ancestors(struct tracker *tracker, const struct trace *trace,
 	while (count--) {
 		const struct process *heir = &all[heirs[count]];
 
-		track_process(tracker, trace, &all[heir->parent - 1],
-			      heir->inherited);
+		track_process(tracker, &all[heir->parent - 1], heir->inherited);
 	}
 	tracker->inheriting = false;
+	for (size_t i = 0; i < tracker->pools->count; i++)
+		tracker->pools->pool[i].inherited_calls =
+			tracker->pools->pool[i].calls;
 	free(heirs);
 }
 
 enum trace_error trace_pools(const struct trace *trace,
 			     const struct process *process, struct pools *pools)
 {
-	struct tracker tracker = { .pools = pools };
+	struct tracker tracker = { .trace = trace,
+				   .number = process - trace->processes + 1,
+				   .pools = pools };
 
 	*pools = (struct pools){ 0 };
 	track_ancestors(&tracker, trace, process);
-	track_process(&tracker, trace, process, process->records);
+	if (process->shares_a_pool)
+		track_with_guests(&tracker);
+	else
+		track_process(&tracker, process, process->records);
+	for (size_t i = 0; i < pools->count; i++)
+		if (pools->pool[i].has_ended)
+			empty_pool(&pools->pool[i]);
 	free(tracker.pool_addresses.entries);
 	free(tracker.malloc_blocks.entries);
 	free(tracker.pool_blocks.entries);

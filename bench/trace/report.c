@@ -23,19 +23,34 @@ char *pool_name(const struct pool *pool)
 	return xasprintf("%#" PRIx64, pool->address);
 }
 
+uint64_t pool_made_with(const struct report *report, const struct pool *pool)
+{
+	unsigned int bits = trace_source(&report->trace).bits;
+
+	if (!pool->script.control || !pool->first_area)
+		return pool->made_with;
+	return pool->made_with + pool->first_area_size +
+	       (pool->made_with == conte_control(bits) ? conte_label(bits) : 0);
+}
+
 static struct list cautions_for(const struct report *report,
 				const struct pool *pool)
 {
-	const struct gaps *gaps = &report->trace.gaps;
+	struct sharing sharing = trace_sharing(&report->trace, pool->address);
 	struct list cautions = { 0 };
 
 	if (pool->unseen)
 		list_add(&cautions, xasprintf("its calls were not recorded: %s",
 					      UNSEEN_POOL_ADVICE));
-	if (gaps->late_records || gaps->lost_records)
+	if (sharing.is_shared && !sharing.maker)
+		list_add(
+			&cautions,
+			xasprintf(
+				"several processes made a pool at this address, in shared memory: only this one's calls count"));
+	if (report->pools.lost_records)
 		list_add(&cautions,
 			 xasprintf("records missing from the capture: %" PRIu64,
-				   gaps->late_records + gaps->lost_records));
+				   report->pools.lost_records));
 	if (pool->refused)
 		list_add(
 			&cautions,
@@ -78,13 +93,18 @@ static void print_heading(const struct report *report, const struct pool *pool,
 	else
 		printf(": pool %#" PRIx64 "\n", pool->address);
 
-	printf("  %zu call%s", pool->script.count, plural(pool->script.count));
-	if (pool->inherited)
-		printf(", %zu of them before the fork", pool->inherited);
+	printf("  %zu call%s", pool->calls, plural(pool->calls));
+	if (pool->inherited_calls)
+		printf(", %zu of them before the fork", pool->inherited_calls);
 	if (pool->made_with)
-		printf("; made with %" PRIu64 " bytes", pool->made_with);
+		printf("; made with %" PRIu64 " bytes",
+		       pool_made_with(report, pool));
 	if (pool->times_made > 1)
 		printf("; made %" PRIu64 " times", pool->times_made);
+	if (pool->traits & TRAIT_CHECKED)
+		fputs("; checked", stdout);
+	if (pool->has_ended)
+		fputs("; gone by the end", stdout);
 	putchar('\n');
 	for (size_t i = 0; i < cautions->count; i++)
 		printf("  caution: %s\n", cautions->items[i]);
@@ -101,8 +121,9 @@ static void open_object(const struct report *report, const struct pool *pool,
 	json_number("pid", report->process->pid);
 	json_number("parent", report->process->parent);
 	json_text("pool", name);
-	json_number("calls", pool->script.count);
-	json_number("made_with", pool->made_with);
+	json_number("calls", pool->calls);
+	json_number("made_with", pool_made_with(report, pool));
+	json_flag("checked", pool->traits & TRAIT_CHECKED);
 	json_number("refused", pool->refused);
 	json_texts("cautions", cautions);
 	free(name);
@@ -132,7 +153,8 @@ static void report_pool(struct report *report, const struct pool *pool,
 	list_clear(&cautions);
 	fflush(stdout);
 	if (pool->unseen)
-		report->failed = true;
+		report_failure(report, "the trace",
+			       "has no answer for this pool");
 	else
 		print(report, pool);
 	if (report->analysis->json)
@@ -141,7 +163,7 @@ static void report_pool(struct report *report, const struct pool *pool,
 		putchar('\n');
 }
 
-static bool pool_is_chosen(const char *choice, const struct pool *pool)
+static bool pool_is_named(const char *choice, const struct pool *pool)
 {
 	char *end;
 
@@ -152,6 +174,24 @@ static bool pool_is_chosen(const char *choice, const struct pool *pool)
 	if (!strcmp(choice, "built-in"))
 		return pool->address == POOL_BUILT_IN;
 	return strtoull(choice, &end, 16) == pool->address && !*end && *choice;
+}
+
+/* A shared pool is reported once, for the process that made it. */
+static bool pool_is_chosen(struct report *report, const struct pool *pool,
+			   size_t process)
+{
+	size_t maker = trace_sharing(&report->trace, pool->address).maker;
+
+	if (!pool_is_named(report->analysis->pool, pool))
+		return false;
+	if (maker && maker != process)
+		warning_once(
+			&report->warnings,
+			xasprintf(
+				"pool %#" PRIx64
+				" is shared: all calls on it count for process %zu, which made it",
+				pool->address, maker));
+	return !maker || maker == process;
 }
 
 /* A program's own pools come before its malloc, however busy that is. */
@@ -176,7 +216,7 @@ static size_t report_process(struct report *report, size_t number,
 	for (size_t i = 0; i < report->pools.count; i++) {
 		const struct pool *pool = &report->pools.pool[i];
 
-		if (!pool_is_chosen(report->analysis->pool, pool))
+		if (!pool_is_chosen(report, pool, number))
 			continue;
 		if (!chosen++ && !earlier && report->analysis->json) {
 			json_open(NULL, '{');
@@ -218,11 +258,17 @@ static int by_number(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+/* A shared pool's maker may do little itself, but has the others' calls. */
+static uint64_t weight_of(const struct process *process)
+{
+	return process->shares_a_pool ? UINT64_MAX : process->records;
+}
+
 static int busiest_first(const void *left, const void *right, void *processes)
 {
 	const struct process *all = processes;
-	uint64_t a = all[*(const size_t *)left - 1].records;
-	uint64_t b = all[*(const size_t *)right - 1].records;
+	uint64_t a = weight_of(&all[*(const size_t *)left - 1]);
+	uint64_t b = weight_of(&all[*(const size_t *)right - 1]);
 
 	return a == b ? by_number(left, right) : (a < b) - (a > b);
 }
@@ -279,11 +325,10 @@ void report_open(struct report *report, const struct analysis *analysis)
 }
 
 /* The options come first, then the capture, then this machine. */
-static struct target target_for(const struct report *report, struct target here)
+static struct target target_for(const struct report *report)
 {
 	struct target target = report->analysis->target;
-	struct target known =
-		trace_is_capture(&report->trace) ? report->trace.target : here;
+	struct target known = trace_source(&report->trace);
 
 	if (!target.bits)
 		target.bits = known.bits;
@@ -291,18 +336,19 @@ static struct target target_for(const struct report *report, struct target here)
 		errx(EXIT_USAGE,
 		     "--bits 32 needs --align too: 8 for Cortex-M, 16 for RV32, or your TLSF_ALIGN");
 	if (!target.align)
-		target.align =
-			target.bits == known.bits ? known.align : here.align;
+		target.align = target.bits == known.bits ? known.align :
+							   this_machine().align;
 	return target;
 }
 
 void report_load_contenders(struct report *report, bool for_target)
 {
-	const struct target here = { 8 * sizeof(void *),
-				     _Alignof(max_align_t) };
+	const struct target here = this_machine();
 	const struct analysis *analysis = report->analysis;
-	struct target target = for_target ? target_for(report, here) : here;
+	struct target target = for_target ? target_for(report) : here;
 
+	/* The trace says which pools are checked. */
+	unsetenv("TLSF_CHECK");
 	contenders_load(&report->contenders, analysis->peers,
 			analysis->peer_count);
 	report->target = target;

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "../common/alloc.h"
 #include "../common/text.h"
@@ -20,8 +19,7 @@ struct holder {
 	uint64_t task;
 	uint64_t bytes;
 	uint64_t blocks;
-	uint64_t
-		doubtful; /* Blocks whose free may be among the lost records. */
+	uint64_t doubtful; /* Blocks whose free may have been lost. */
 };
 
 static struct holder holder_of(const struct pools *pools,
@@ -29,7 +27,7 @@ static struct holder holder_of(const struct pools *pools,
 {
 	return (struct holder){ caller_of(pools, block->origin),
 				block->origin.task, block->size, 1,
-				block->losses < pools->losses };
+				block->lost_before < pools->lost_records };
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -193,7 +191,7 @@ static enum cause cause_of(const struct refusal *refusal)
 		return CAUSE_UNKNOWN;
 	if (refusal->largest >= refusal->size)
 		return refusal->shift ? CAUSE_ALIGNMENT : CAUSE_OTHER;
-	return refusal->free > refusal->size ? CAUSE_SPLIT : CAUSE_NO_MEMORY;
+	return refusal->is_split ? CAUSE_SPLIT : CAUSE_NO_MEMORY;
 }
 
 /* @holders are the one who asked, and then @kept of the splitters. */
@@ -295,13 +293,13 @@ int command_leaks(const struct analysis *analysis)
 {
 	struct report report;
 
-	if (analysis->image && access(analysis->image, R_OK))
-		err(EXIT_FAILURE, "%s", analysis->image);
 	report_open(&report, analysis);
 	if (analysis->image && !trace_is_capture(&report.trace))
 		errx(EXIT_USAGE,
 		     "--elf is for a firmware's capture; %s names its own files",
 		     analysis->path);
+	if (analysis->image)
+		callers_check_image(&report);
 	if (report.trace.version == 1)
 		warning_add(
 			&report.warnings,

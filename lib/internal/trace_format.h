@@ -11,6 +11,7 @@
 #ifndef TLSF_TRACE_FORMAT_H
 #define TLSF_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -41,7 +42,18 @@ enum record_kind {
 	RECORD_MODULE,
 	RECORD_LOSS,
 	RECORD_UNSEEN_POOL,
+	RECORD_TRAITS,
+	RECORD_AREA,
+	RECORD_DESTROY,
 	RECORD_KINDS
+};
+
+/* What RECORD_TRAITS adds to what is known of a pool, in its size field. */
+enum pool_trait {
+	TRAIT_CHECKED = 1,
+	TRAIT_EMPTY = 2,  /* Its buffer has no room for blocks. */
+	TRAIT_SHARED = 4, /* It lies in memory that processes share. */
+	TRAIT_MAPPED = 8  /* To destroy it is to unmap it. */
 };
 
 /* In file order. Some kinds of record give the first fields other names. */
@@ -119,6 +131,9 @@ static inline unsigned int record_fields(enum record_kind kind)
 		[RECORD_MODULE] = FIRST_THREE | 1 << MODULE_MODIFIED,
 		[RECORD_LOSS] = 1 << LOSS_RECORDS,
 		[RECORD_UNSEEN_POOL] = POOL | SIZE,
+		[RECORD_TRAITS] = POOL | SIZE,
+		[RECORD_AREA] = POOL | OLD | SIZE,
+		[RECORD_DESTROY] = POOL,
 	};
 
 	return fields[kind];
@@ -132,6 +147,13 @@ static inline enum record_kind kind_without_block(enum record_kind kind)
 	if (kind == RECORD_REALLOC_ALIGNED)
 		return RECORD_MEMALIGN;
 	return kind == RECORD_REALLOC ? RECORD_MALLOC : kind;
+}
+
+/* Such a request fails whatever the pool has, so it is not a refusal. */
+static inline bool alignment_is_invalid(enum record_kind kind, size_t align)
+{
+	return record_fields(kind) & 1u << FIELD_SHIFT &&
+	       (!align || align & (align - 1));
 }
 
 /* The size of a calloc. One that overflows is written as the largest. */

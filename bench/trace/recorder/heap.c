@@ -14,12 +14,12 @@ static struct {
 	_Atomic size_t length;
 } regions[HEAPS_MAX];
 
-static _Atomic uintptr_t mini_pool = POOL_BUILT_IN;
+static _Atomic uintptr_t mini_pool = POOL_NONE;
 
 static uintptr_t pool_at(int index)
 {
-	return (uintptr_t)NEXT(tlsf_heap_address_from_index)(index) ?:
-		       POOL_BUILT_IN;
+	return (uintptr_t)PASS(NEXT(tlsf_heap_address_from_index)(index)) ?:
+		       POOL_NONE;
 }
 
 /* The library ignores the index. A heap in a block of another is the later. */
@@ -36,36 +36,36 @@ static uintptr_t pool_around(const void *block)
 
 INTERPOSE(int, tlsf_heap_install, void *base, size_t length, int id)
 {
-	int index = NEXT(tlsf_heap_install)(base, length, id);
+	int index = PASS(NEXT(tlsf_heap_install)(base, length, id));
 
 	if (index >= 0 && index < HEAPS_MAX) {
 		regions[index].base = (uintptr_t)base;
 		regions[index].length = length;
-		note(RECORD_POOL, (uintptr_t)base, length);
+		note_pool((uintptr_t)base, length, 0);
 	}
 	return index;
 }
 
 INTERPOSE(int, tlsf_heap_init, int index)
 {
-	int result = NEXT(tlsf_heap_init)(index);
+	int result = PASS(NEXT(tlsf_heap_init)(index));
 
 	if (!result && index < HEAPS_MAX)
-		note(RECORD_POOL, pool_at(index), regions[index].length);
+		note_pool(pool_at(index), regions[index].length, 0);
 	return result;
 }
 
 INTERPOSE(void *, tlsf_heap_malloc, int index, size_t size)
 {
-	return note_in_pool(REQUEST(RECORD_MALLOC, pool_at(index), size),
-			    NEXT(tlsf_heap_malloc)(index, size));
+	return SERVE(REQUEST(RECORD_MALLOC, pool_at(index), size),
+		     NEXT(tlsf_heap_malloc)(index, size));
 }
 
 INTERPOSE(void *, tlsf_heap_calloc, int index, size_t count, size_t size)
 {
-	return note_in_pool(REQUEST(RECORD_CALLOC, pool_at(index),
-				    product_or_max(count, size)),
-			    NEXT(tlsf_heap_calloc)(index, count, size));
+	return SERVE(REQUEST(RECORD_CALLOC, pool_at(index),
+			     product_or_max(count, size)),
+		     NEXT(tlsf_heap_calloc)(index, count, size));
 }
 
 INTERPOSE(void *, tlsf_heap_realloc, int index, void *block, size_t size)
@@ -75,8 +75,7 @@ INTERPOSE(void *, tlsf_heap_realloc, int index, void *block, size_t size)
 			block ? pool_around(block) : pool_at(index), size);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize,
-			    NEXT(tlsf_heap_realloc)(index, block, size));
+	return SERVE(resize, NEXT(tlsf_heap_realloc)(index, block, size));
 }
 
 INTERPOSE(void, tlsf_heap_free, int index, void *block)
@@ -86,19 +85,52 @@ INTERPOSE(void, tlsf_heap_free, int index, void *block)
 	NEXT(tlsf_heap_free)(index, block);
 }
 
+/* These are not recorded, but the first call of any kind makes heap 0. */
+
+INTERPOSE(void *, tlsf_heap_address_from_index, int index)
+{
+	return PASS(NEXT(tlsf_heap_address_from_index)(index));
+}
+
+INTERPOSE(int, tlsf_heap_lookup, int id)
+{
+	return PASS(NEXT(tlsf_heap_lookup)(id));
+}
+
+INTERPOSE(int, tlsf_heap_space_unused, int index)
+{
+	return PASS(NEXT(tlsf_heap_space_unused)(index));
+}
+
+INTERPOSE(int, tlsf_heap_peak_size, int index)
+{
+	return PASS(NEXT(tlsf_heap_peak_size)(index));
+}
+
+INTERPOSE(void, tlsf_heap_print, int index, int (*print)(const char *, ...))
+{
+	PASS(NEXT(tlsf_heap_print)(index, print));
+}
+
+INTERPOSE(void, tlsf_heap_print_heaps, int (*print)(const char *, ...))
+{
+	PASS(NEXT(tlsf_heap_print_heaps)(print));
+}
+
+/* The mini heap. */
+
 INTERPOSE(void, tlsf_mini_init, uint8_t *heap, uint32_t size)
 {
-	NEXT(tlsf_mini_init)(heap, size);
-	mini_pool =
-		NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_BUILT_IN;
-	if (mini_pool != POOL_BUILT_IN)
-		note(RECORD_POOL, mini_pool, size);
+	PASS(NEXT(tlsf_mini_init)(heap, size));
+	mini_pool = NEXT(tlsf_mini_available)() ? (uintptr_t)heap : POOL_NONE;
+	if (mini_pool != POOL_NONE)
+		note_pool(mini_pool, size, 0);
 }
 
 INTERPOSE(void *, tlsf_mini_malloc, uint32_t size)
 {
-	return note_in_pool(REQUEST(RECORD_MALLOC, mini_pool, size),
-			    NEXT(tlsf_mini_malloc)(size));
+	return SERVE(REQUEST(RECORD_MALLOC, mini_pool, size),
+		     NEXT(tlsf_mini_malloc)(size));
 }
 
 INTERPOSE(void, tlsf_mini_free, void *block)

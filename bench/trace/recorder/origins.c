@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Tells the trace what its callers and tasks are, when they first appear. */
+/* Tells the trace about callers, tasks and pools, when they first appear. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
@@ -23,7 +23,7 @@ static atomic_bool may_be_stale;
 /* Too large for a small stack, and used only under the ring's lock. */
 static struct mapping mapping;
 
-static __thread __attribute__((tls_model("initial-exec"))) struct {
+static THREAD_LOCAL struct {
 	uint32_t process; /* In which @id was true: a fork changes it. */
 	pid_t id;
 	uint64_t requests;
@@ -95,20 +95,18 @@ void origin_describe(struct trace_record *record, uint32_t process)
 	record->field[FIELD_TASK] = know_thread(process);
 }
 
-/* A program may make a pool for each frame, so the answer is remembered. */
-bool origin_is_libtlsf(uintptr_t caller)
+/* A program may make its pool anew for each frame, so the answer is kept. */
+bool pool_is_shared(const struct trace_record *made)
 {
-	static const char name[] = "libtlsf.so";
-	static uintptr_t last_of_libtlsf;
+	static struct trace_record last;
+	static bool is_shared;
 	int saved_errno = errno;
 
-	if (caller == last_of_libtlsf && !may_be_stale)
-		return true;
-	mapping_find(&mapping, caller);
+	if (memcmp(made->field, last.field, sizeof(last.field)) != 0) {
+		mapping_find(&mapping, made->field[FIELD_POOL]);
+		is_shared = mapping.is_shared;
+		last = *made;
+	}
 	errno = saved_errno;
-	if (*mapping.path &&
-	    strncmp(basename(mapping.path), name, strlen(name)) != 0)
-		return false;
-	last_of_libtlsf = caller;
-	return true;
+	return is_shared;
 }

@@ -12,6 +12,8 @@
 static _Atomic uintptr_t default_pool = POOL_BUILT_IN;
 static atomic_bool pools_map_memory;
 
+THREAD_LOCAL unsigned int calls_passing;
+
 void *library_call(void *_Atomic *cache, const char *name, const char *version)
 {
 	void *function = *cache;
@@ -34,40 +36,23 @@ static uintptr_t key_of(const void *pool)
 	return pool ? (uintptr_t)pool : POOL_BUILT_IN;
 }
 
-void *note_in_pool(struct request *request, void *block)
-{
-	void *pool = (void *)request->pool;
-	struct tlsf_stats stats;
-
-	if (!block && request->size && request->pool != POOL_BUILT_IN) {
-		NEXT(tlsf_pool_stats)(pool, &stats);
-		request->free_plus_one = stats.free + 1;
-		request->largest = NEXT(tlsf_pool_largest)(pool);
-	}
-	return note_allocation(request, block);
-}
-
 /*
- * Every copy of libtlsf tells us of each pool that it makes. Only libtlsf.so's
- * calls come through us, so the trace has to say that it lacks the others'.
+ * Every copy of libtlsf tells us of each pool that it makes. If the call did
+ * not come through us, nor will the pool's others, and the trace has to say so.
  */
 EXPORT void tlsf_recorder_pool_made(void *pool, size_t size);
 void tlsf_recorder_pool_made(void *pool, size_t size)
 {
-	struct trace_record record = { .kind = RECORD_UNSEEN_POOL };
-
-	record.field[FIELD_POOL] = key_of(pool);
-	record.field[FIELD_SIZE] = size;
-	record.field[FIELD_CALLER] = CALLER;
-	record_send(&record);
+	if (!calls_passing)
+		note(RECORD_UNSEEN_POOL, key_of(pool), size);
 }
 
 INTERPOSE(size_t, init_memory_pool, size_t size, void *pool)
 {
-	size_t largest = NEXT(init_memory_pool)(size, pool);
+	size_t largest = PASS(NEXT(init_memory_pool)(size, pool));
 
 	if (largest != (size_t)-1) {
-		note(RECORD_POOL, key_of(pool), size);
+		note_pool(key_of(pool), size, 0);
 		default_pool = key_of(pool);
 	}
 	return largest;
@@ -75,35 +60,47 @@ INTERPOSE(size_t, init_memory_pool, size_t size, void *pool)
 
 INTERPOSE(size_t, tlsf_pool_init, void *pool, size_t size)
 {
-	size_t largest = NEXT(tlsf_pool_init)(pool, size);
+	size_t largest = PASS(NEXT(tlsf_pool_init)(pool, size));
 
 	if (largest != (size_t)-1)
-		note(RECORD_POOL, key_of(pool), size);
+		note_pool(key_of(pool), size, 0);
 	return largest;
 }
 
 INTERPOSE_SINCE("LIBTLSF_0.2", int, tlsf_pool_init_empty, void *pool,
 		size_t size)
 {
-	int result =
-		NEXT_SINCE("LIBTLSF_0.2", tlsf_pool_init_empty)(pool, size);
+	int result = PASS(
+		NEXT_SINCE("LIBTLSF_0.2", tlsf_pool_init_empty)(pool, size));
 
 	if (!result)
-		note(RECORD_POOL, key_of(pool), size);
+		note_pool(key_of(pool), size, TRAIT_EMPTY);
 	return result;
 }
 
 INTERPOSE(void *, tlsf_pool_create, size_t initial, size_t limit,
 	  unsigned int flags)
 {
-	void *pool = NEXT(tlsf_pool_create)(initial, limit, flags);
+	void *pool = PASS(NEXT(tlsf_pool_create)(initial, limit, flags));
 
 	if (pool) {
 		pools_map_memory = true;
-		note(RECORD_POOL, key_of(pool), initial);
+		note_pool(key_of(pool), initial,
+			  TRAIT_MAPPED |
+				  (flags & TLSF_POOL_CHECKED ? TRAIT_CHECKED :
+							       0));
 		note(RECORD_HOOK, key_of(pool), 0);
 	}
 	return pool;
+}
+
+INTERPOSE(size_t, add_new_area, void *area, size_t size, void *pool)
+{
+	size_t gained = NEXT(add_new_area)(area, size, pool);
+
+	if (gained != (size_t)-1)
+		note_area(key_of(pool), area, size);
+	return gained;
 }
 
 INTERPOSE(void *, tlsf_pool_set_default, void *pool)
@@ -118,6 +115,8 @@ INTERPOSE(void, destroy_memory_pool, void *pool)
 {
 	void *remaining;
 
+	if (pool)
+		note(RECORD_DESTROY, key_of(pool), 0);
 	NEXT(destroy_memory_pool)(pool);
 	if (key_of(pool) != default_pool || !pools_map_memory)
 		return;
@@ -130,20 +129,20 @@ INTERPOSE(void, destroy_memory_pool, void *pool)
 
 INTERPOSE(void *, malloc_ex, size_t size, void *pool)
 {
-	return note_in_pool(REQUEST(RECORD_MALLOC, key_of(pool), size),
-			    NEXT(malloc_ex)(size, pool));
+	return SERVE(REQUEST(RECORD_MALLOC, key_of(pool), size),
+		     NEXT(malloc_ex)(size, pool));
 }
 
 INTERPOSE(void *, calloc_ex, size_t count, size_t size, void *pool)
 {
-	return note_in_pool(REQUEST(RECORD_CALLOC, key_of(pool),
-				    product_or_max(count, size)),
-			    NEXT(calloc_ex)(count, size, pool));
+	return SERVE(REQUEST(RECORD_CALLOC, key_of(pool),
+			     product_or_max(count, size)),
+		     NEXT(calloc_ex)(count, size, pool));
 }
 
 INTERPOSE(void *, memalign_ex, size_t align, size_t size, void *pool)
 {
-	return note_in_pool(
+	return SERVE(
 		ALIGNED_REQUEST(RECORD_MEMALIGN, key_of(pool), size, align),
 		NEXT(memalign_ex)(align, size, pool));
 }
@@ -153,7 +152,7 @@ INTERPOSE(void *, realloc_ex, void *block, size_t size, void *pool)
 	struct request *resize = REQUEST(RECORD_REALLOC, key_of(pool), size);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize, NEXT(realloc_ex)(block, size, pool));
+	return SERVE(resize, NEXT(realloc_ex)(block, size, pool));
 }
 
 INTERPOSE(void *, realloc_aligned_ex, void *block, size_t align, size_t size,
@@ -163,8 +162,8 @@ INTERPOSE(void *, realloc_aligned_ex, void *block, size_t align, size_t size,
 						 key_of(pool), size, align);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize,
-			    NEXT(realloc_aligned_ex)(block, align, size, pool));
+	return SERVE(resize,
+		     NEXT(realloc_aligned_ex)(block, align, size, pool));
 }
 
 INTERPOSE(void, free_ex, void *block, void *pool)
@@ -192,17 +191,17 @@ INTERPOSE(void *, tlsf_malloc, size_t size)
 {
 	uintptr_t pool = default_pool;
 
-	return note_in_pool(REQUEST(RECORD_DEFAULT_MALLOC, pool, size),
-			    NEXT(tlsf_malloc)(size));
+	return SERVE(REQUEST(RECORD_DEFAULT_MALLOC, pool, size),
+		     NEXT(tlsf_malloc)(size));
 }
 
 INTERPOSE(void *, tlsf_calloc, size_t count, size_t size)
 {
 	uintptr_t pool = default_pool;
 
-	return note_in_pool(REQUEST(RECORD_DEFAULT_CALLOC, pool,
-				    product_or_max(count, size)),
-			    NEXT(tlsf_calloc)(count, size));
+	return SERVE(REQUEST(RECORD_DEFAULT_CALLOC, pool,
+			     product_or_max(count, size)),
+		     NEXT(tlsf_calloc)(count, size));
 }
 
 INTERPOSE(void *, tlsf_realloc, void *block, size_t size)
@@ -211,7 +210,7 @@ INTERPOSE(void *, tlsf_realloc, void *block, size_t size)
 		REQUEST(RECORD_DEFAULT_REALLOC, default_pool, size);
 
 	resize_begin(resize, block);
-	return note_in_pool(resize, NEXT(tlsf_realloc)(block, size));
+	return SERVE(resize, NEXT(tlsf_realloc)(block, size));
 }
 
 INTERPOSE(void, tlsf_free, void *block)
@@ -244,8 +243,11 @@ INTERPOSE(int, tlsf_pool_set_grow, void *pool, void *(*grow)(size_t *, void *),
 INTERPOSE(int, tlsf_pool_set_failure_hook, void *pool,
 	  void (*failed)(size_t, void *), void *context)
 {
-	return note_hook(
-		pool, NEXT(tlsf_pool_set_failure_hook)(pool, failed, context));
+	struct failure_hook hook = failure_hook_wrap(
+		pool, (struct failure_hook){ failed, context });
+
+	return note_hook(pool, NEXT(tlsf_pool_set_failure_hook)(
+				       pool, hook.failed, hook.context));
 }
 
 INTERPOSE(int, tlsf_pool_set_misuse_hook, void *pool,
@@ -258,8 +260,21 @@ INTERPOSE(int, tlsf_pool_set_misuse_hook, void *pool,
 
 INTERPOSE(int, tlsf_pool_set_mmap, void *pool, size_t limit, unsigned int flags)
 {
+	int result = NEXT(tlsf_pool_set_mmap)(pool, limit, flags);
+
 	pools_map_memory = true;
-	return note_hook(pool, NEXT(tlsf_pool_set_mmap)(pool, limit, flags));
+	if (!result && flags & TLSF_POOL_CHECKED)
+		note(RECORD_TRAITS, key_of(pool), TRAIT_CHECKED);
+	return note_hook(pool, result);
+}
+
+INTERPOSE(int, tlsf_pool_set_checked, void *pool)
+{
+	int result = NEXT(tlsf_pool_set_checked)(pool);
+
+	if (!result)
+		note(RECORD_TRAITS, key_of(pool), TRAIT_CHECKED);
+	return result;
 }
 
 INTERPOSE(int, tlsf_pool_set_mutex, void *pool)

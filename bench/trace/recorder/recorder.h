@@ -16,6 +16,9 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* Any other model would allocate at a thread's first use. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
 /* send.c */
 
 void record_send(struct trace_record *record);
@@ -29,8 +32,8 @@ void record_append(const struct trace_record *record, const char *text);
 /* Fills in the task, and sends what it takes to name it and the caller. */
 void origin_describe(struct trace_record *record, uint32_t process);
 
-/* Also true if that cannot be told. */
-bool origin_is_libtlsf(uintptr_t caller);
+/* Whether the pool that is being made lies in shared memory. */
+bool pool_is_shared(const struct trace_record *made);
 
 /* note.c */
 
@@ -47,6 +50,7 @@ struct request {
 	/* What the pool had when it refused, if that is known. */
 	size_t free_plus_one;
 	size_t largest;
+	bool is_noted; /* Already, since the pool's hook for failures ran. */
 };
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
@@ -63,6 +67,10 @@ struct request {
 /* A call that concerns no block. */
 void note(enum record_kind kind, uintptr_t pool, size_t size);
 
+/* A pool was made, which has these of enum pool_trait. */
+void note_pool(uintptr_t pool, size_t size, unsigned int traits);
+
+void note_area(uintptr_t pool, void *area, size_t size);
 void note_free(enum record_kind kind, uintptr_t pool, void *block);
 
 /* Before a realloc of @block. note_allocation() follows it. */

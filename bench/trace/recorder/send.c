@@ -151,8 +151,11 @@ void record_send(struct trace_record *record)
 		introduce();
 	if (record_fields(record->kind) & 1u << FIELD_CALLER)
 		origin_describe(record, process);
-	if (record->kind != RECORD_UNSEEN_POOL ||
-	    !origin_is_libtlsf(record->field[FIELD_CALLER]))
+	record_append(record, NULL);
+	if (record->kind == RECORD_POOL && pool_is_shared(record)) {
+		record->kind = RECORD_TRAITS;
+		record->field[FIELD_SIZE] = TRAIT_SHARED;
 		record_append(record, NULL);
+	}
 	pthread_mutex_unlock(&ring->lock);
 }
