@@ -21,7 +21,7 @@ static bool pool_extend(const struct call *call, size_t request, size_t align)
 {
 	const struct hooks *hooks = call->hooks;
 	size_t size;
-	struct recorded_request *paused;
+	struct recorded_request *paused = NULL;
 	void *memory;
 
 	if (align >= BLOCK_LIMIT || request > REQUEST_MAX - align_slack(align))
@@ -30,7 +30,8 @@ static bool pool_extend(const struct call *call, size_t request, size_t align)
 	if (size >= BLOCK_LIMIT)
 		return false;
 	watch_unmute();
-	paused = TLSF_TRACE ? tlsf_trace_pause() : NULL;
+	if (TLSF_TRACE)
+		paused = tlsf_trace_pause();
 	memory = hooks->grow(&size, hooks->grow_context);
 	if (TLSF_TRACE)
 		tlsf_trace_resume(paused);
