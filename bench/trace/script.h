@@ -17,11 +17,11 @@ struct call {
 struct script {
 	struct call *calls;
 	size_t count;
-	size_t untimed; /* Leading calls that only set the scene. */
-	uint32_t slots;
-	uint64_t peak_bytes;  /* The most bytes requested and not yet freed. */
+	size_t untimed;	     /* Leading calls that only set the scene. */
+	uint64_t control;    /* The size of a pool that was made empty, or 0. */
+	uint64_t peak_bytes; /* The most bytes requested and not yet freed. */
 	uint32_t peak_blocks; /* The blocks that held them. */
-	uint64_t control; /* The size of a pool that was made empty, or 0. */
+	uint32_t slots;
 	uint8_t largest_shift;
 };
 

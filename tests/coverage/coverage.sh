@@ -23,7 +23,7 @@ build() {
 	"$top_srcdir/configure" -q --disable-static CC=gcc &&
 		"${make[@]}" CFLAGS="$counting" lib/libtlsf.la \
 			preload/libtlsf-preload.la \
-			tests/firmware/host/bare-{ports,table,unlocked} \
+			tests/firmware/host/bare-{libc,ports,table,unlocked} \
 			tests/preload/sizes &&
 		"${make[@]}" "${programs[@]}"
 }
@@ -33,10 +33,9 @@ build() {
 run_tests() {
 	local logs=("${tests[@]%.sh}")
 
-	{
-		WITH_COUNTERS=1 "${make[@]}" "${logs[@]/%/.log}"
-		"${make[@]}" -k check-valgrind
-	} >tests.log 2>&1
+	# The longest comes first, so that the others run beside it.
+	"${make[@]}" -k tests/preload/unstepped.log check-valgrind \
+		"${logs[@]/%/.log}" >tests.log 2>&1
 	grep -E '^(FAIL|ERROR|not ok)' tests.log | sed 's/^/# with counters: /'
 }
 

@@ -10,7 +10,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define abort() (__gcov_dump(), abort())
-#define _exit(status) (__gcov_dump(), _exit(status))
+/* Writing allocates, which may stop the program a second time. */
+static inline void dump_once(void)
+{
+	static int calls;
+
+	if (!calls++)
+		__gcov_dump();
+}
+
+#define abort() (dump_once(), abort())
+#define _exit(status) (dump_once(), _exit(status))
 
 #endif

@@ -6,10 +6,11 @@ EXTRA_DIST += \
 	tests/coverage/dump.h \
 	tests/coverage/merge.awk
 
-# Three scripts there use libraries of their own, which have no counters.
+# Three scripts there use libraries of their own, which have no counters. With
+# counters, the two that step through instructions take minutes.
 covering = tests/debug/% tests/firmware/% tests/pool/% tests/preload/%
 not_covering = tests/pool/install.sh tests/pool/portable.sh \
-	tests/preload/validator.sh
+	tests/preload/lives.sh tests/preload/stepped.sh tests/preload/validator.sh
 
 phony += coverage clean-coverage
 coverage:

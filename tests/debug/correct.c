@@ -388,6 +388,19 @@ static void test_threads(void)
 	destroy_memory_pool(pool);
 }
 
+static void test_made_empty(void)
+{
+	void *ptr;
+
+	require(!tlsf_pool_init_empty(spare, 8 * KIB));
+	require(add_new_area(buffer, sizeof(buffer), spare) != (size_t)-1);
+	ptr = calloc_ex(100, KIB, spare);
+	require(ptr && all_bytes_are(ptr, 100 * KIB, 0));
+	free_ex(ptr, spare);
+	require(!tlsf_pool_check(spare));
+	destroy_memory_pool(spare);
+}
+
 int main(void)
 {
 	tap_run("fixed pools", test_fixed);
@@ -398,6 +411,7 @@ int main(void)
 	tap_run("a nested pool kept to the end", test_nested_and_kept);
 	tap_run("a nested pool enlarged", test_nest_enlarged);
 	tap_run("pools made over others", test_made_again);
+	tap_run("a pool made empty", test_made_empty);
 	tap_run("pools dropped on the stack", test_dropped_on_stack);
 	tap_run("pools dropped with their memory",
 		test_dropped_with_its_memory);

@@ -62,13 +62,13 @@ static void test_smallest_pool(void)
 	size_t size = 0;
 	void *block;
 
-	require(tlsf_pool_init_empty(pool, 8) == -1);
-	require(tlsf_pool_init_empty(pool, sizeof(struct pool) + 64) == -1);
 	while (tlsf_pool_init(pool, size) == REFUSED)
 		size++;
 	require(tlsf_pool_set_checked(pool) == -1);
 	require(tlsf_pool_set_mutex(pool) == -1);
 	require(tlsf_pool_set_mmap(pool, 0, 0) == -1);
+	require(tlsf_pool_set_mmap(pool, 0, TLSF_POOL_CHECKED) == -1);
+	require(tlsf_pool_set_mmap(pool, 0, TLSF_POOL_THREAD_SAFE) == -1);
 	block = malloc_ex(1, pool);
 	require(block);
 	free_ex(block, pool);
@@ -229,6 +229,8 @@ static void test_plain_beside_checked(void)
 static void test_checked_after_plain(void)
 {
 	static _Alignas(16) char earlier[4096];
+	const size_t flips[] = { BLOCK_ALIGN / 2,
+				 (size_t)1 << (WORD_BITS - 2) };
 	void *wrong_owners[] = { NULL, (void *)64, memory.above };
 	struct block *block;
 	void **owner;
@@ -244,12 +246,31 @@ static void test_checked_after_plain(void)
 		require(was_reported(TLSF_BAD_POINTER));
 	}
 	*owner = earlier;
-	*block_header(block) ^= (size_t)1 << (WORD_BITS - 2);
-	tlsf_free(block);
-	require(was_reported(TLSF_BAD_POINTER));
-	*block_header(block) ^= (size_t)1 << (WORD_BITS - 2);
+	for (size_t i = 0; i < COUNT(flips); i++) {
+		*block_header(block) ^= flips[i];
+		tlsf_free(block);
+		require(was_reported(TLSF_BAD_POINTER));
+		*block_header(block) ^= flips[i];
+	}
 	tlsf_free(block);
 	require(!reports && !stats_of(earlier).blocks && is_intact(earlier));
+}
+
+/* The built-in default pool then stands in, and is not a checked one. */
+static void test_default_cleared(void)
+{
+	void *checked, *built_in;
+
+	first_block();
+	checked = tlsf_malloc(SIZE);
+	tlsf_pool_set_default(NULL);
+	built_in = tlsf_malloc(SIZE);
+	require(!is_within(built_in, pool, sizeof(memory.pool)));
+	tlsf_free(tlsf_realloc(built_in, 2 * SIZE));
+	checked = tlsf_realloc(checked, 2 * SIZE);
+	require(is_within(checked, pool, sizeof(memory.pool)));
+	tlsf_free(checked);
+	require(!reports && is_intact(pool) && stats_of(pool).blocks == 1);
 }
 
 static void test_damaged_neighbour(void)
@@ -280,6 +301,7 @@ int main(int argc, char **argv)
 		tap_run("a damaged freed block", test_damaged_quarantine);
 		tap_run("a plain pool beside it", test_plain_beside_checked);
 		tap_run("a plain default before it", test_checked_after_plain);
+		tap_run("no default after it", test_default_cleared);
 		tap_run("a damaged free neighbour", test_damaged_neighbour);
 	}
 	return tap_done();

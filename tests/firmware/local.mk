@@ -19,6 +19,7 @@ tests_firmware_host_mini_LDFLAGS = -no-install
 
 # These link the library as firmware does, without TLSF_LINUX.
 bare_tests = \
+	tests/firmware/host/bare-libc \
 	tests/firmware/host/bare-ports \
 	tests/firmware/host/bare-table \
 	tests/firmware/host/bare-unlocked
@@ -44,6 +45,7 @@ EXTRA_DIST += \
 	tests/firmware/footprint.sh \
 	tests/firmware/freertos.c \
 	tests/firmware/hello.c \
+	tests/firmware/host/bare-libc.c \
 	tests/firmware/host/bare-ports.c \
 	tests/firmware/host/bare-table.c \
 	tests/firmware/host/bare-unlocked.c \

@@ -243,6 +243,33 @@ static void test_remove_moves_table(void)
 	}
 }
 
+/* Every range of a joined area that has one small block in its middle. */
+static void test_remove_any_range(void)
+{
+	for (size_t start = 0; start < 512; start += 16) {
+		for (size_t end = start + 16; end <= 512; end += 16) {
+			void *pool = fresh_pool(FIRST);
+			char *front, *live, *from = (char *)part(0) + start;
+			size_t layout;
+
+			exhaust(pool);
+			add(pool, part(0), 512);
+			front = malloc_ex(200, pool);
+			live = malloc_ex(1, pool);
+			require(is_within(live, part(0), 512));
+			free_ex(front, pool);
+			layout = layout_of(pool);
+			if (tlsf_pool_remove_area(pool, from, end - start)) {
+				require(layout_of(pool) == layout);
+			} else {
+				require(!is_within(live, from, end - start));
+				memset(from, 0xff, end - start);
+			}
+			require(is_intact(pool));
+		}
+	}
+}
+
 int main(void)
 {
 	tap_run("a small pool uses all of a large area", test_separate_area);
@@ -259,6 +286,7 @@ int main(void)
 	tap_run("an empty area can be taken back", test_remove);
 	tap_run("joined areas can be taken back singly", test_remove_joined);
 	tap_run("a refused removal changes nothing", test_remove_refused);
+	tap_run("no range takes a live block along", test_remove_any_range);
 	tap_run("an area stays if the pool needs it for its table",
 		test_remove_needs_room);
 	tap_run("a removal keeps the peak above the use",

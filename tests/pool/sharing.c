@@ -32,7 +32,9 @@ static int other_main(const char *call)
 	if (!strcmp(call, "memalign"))
 		return !memalign_ex(256, 100, pool);
 	if (!strcmp(call, "realloc"))
-		return !realloc_ex(NULL, 100, pool);
+		return !realloc_ex((char *)pool + SIZE / 2, 100, pool);
+	if (!strcmp(call, "free"))
+		free_ex((char *)pool + SIZE / 2, pool);
 	return !malloc_ex(100, pool);
 }
 
@@ -92,7 +94,7 @@ static void test_refused(void)
 {
 	void (*const preparations[])(void *pool) = { give_mutex, make_checked,
 						     defer_a_free };
-	const char *const calls[] = { "malloc", "memalign", "realloc" };
+	const char *const calls[] = { "malloc", "memalign", "realloc", "free" };
 
 	for (size_t i = 0; i < COUNT(preparations) * COUNT(calls); i++) {
 		char said[256] = "";

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Usage: cases.sh [PATTERN [ARGUMENT]]
 # Runs each case of the test program, or those whose name matches, once for
-# each of its settings. A "!" before PATTERN chooses the others.
+# each of its settings. Those that match what follows a "!" in it are left out.
 
 # shellcheck source=tests/preload/launch.sh
 . "${top_srcdir:?}/tests/preload/launch.sh"
@@ -25,14 +25,10 @@ run_case() {
 	fi
 }
 
-pattern=${1-}
+IFS='!' read -r wanted unwanted <<<"${1-}"
 
 is_chosen() {
-	if [[ $pattern == '!'* ]]; then
-		! [[ $1 =~ ${pattern:1} ]]
-	else
-		[[ $1 =~ $pattern ]]
-	fi
+	[[ $1 =~ ${wanted:-.} ]] && ! [[ $unwanted && $1 =~ $unwanted ]]
 }
 
 "${emulator[@]}" "$CASES" --list >"$scratch/list" || exit

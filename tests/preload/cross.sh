@@ -38,7 +38,7 @@ cd "$top_builddir"
 "${MAKE:-make}" -s preload/libtlsf-preload.la tests/preload/cases
 
 status=0
-for script in symbols settings cases; do
+for script in symbols settings stepped unstepped; do
 	bash "$top_srcdir/tests/preload/$script.sh" |
 		sed -u "s/^\(\(not \)\?ok [0-9]* - \)/\1$target: /" || status=1
 done

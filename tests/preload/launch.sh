@@ -13,8 +13,6 @@
 : "${PRELOAD=$top_builddir/preload/.libs/libtlsf-preload.so}"
 read -ra emulator <<<"${EMULATOR-}"
 wrapper=(timeout -s KILL 120)
-# Writing out coverage counters allocates, which can hang a stopping program.
-[ -z "${WITH_COUNTERS-}" ] || wrapper=(timeout -s KILL 40)
 unset "${!TLSF_@}"
 
 # launch [SETTING=VALUE...] CASE [ARGUMENT]

@@ -58,6 +58,7 @@ tests_preload_sizes_SOURCES = tests/preload/sizes.c preload/os/size.c
 TESTS += tests/preload/sizes
 
 preload_tests = \
+	tests/preload/lives.sh \
 	tests/preload/stepped.sh \
 	tests/preload/unstepped.sh \
 	tests/preload/validator.sh \

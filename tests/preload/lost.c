@@ -37,8 +37,6 @@ static void stop_throughout_life(bool (*stop)(size_t offset))
 {
 	if (!case_argument && (getenv("TLSF_PLAIN") || getenv("TLSF_RESERVE")))
 		skip("each run takes seconds, so this is for make check-soak");
-	if (getenv("WITH_COUNTERS"))
-		skip("with coverage counters, this takes minutes");
 	bystander_start();
 	expect(signal(SIGALRM, report_hang) != SIG_ERR);
 	step_init_stops(scaled(1), stop);

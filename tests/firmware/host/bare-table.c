@@ -121,6 +121,8 @@ static void test_second_region(void)
 
 	require(first && second);
 	first = tlsf_heap_realloc(DEFAULT, first, 10);
+	second = tlsf_heap_realloc(DEFAULT, second, 10);
+	require(first && second);
 	tlsf_heap_free(DEFAULT, second);
 	tlsf_heap_free(DEFAULT, first);
 	require(!tlsf_heap_stats(DEFAULT).blocks && is_intact(memory[0]));

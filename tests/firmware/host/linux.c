@@ -53,6 +53,18 @@ static void test_failed_mapping(void)
 	require(!status_of(start_without_memory));
 }
 
+static void test_resize_after_growth(void)
+{
+	char *block = heap_malloc(0, 4 << 20);
+
+	stamp(block, 100, 3);
+	require(heap_realloc(0, block, 100) == block);
+	block = heap_realloc(0, block, 16 << 20);
+	require(block && is_stamped(block, 100, 3));
+	heap_free(0, block);
+	require(is_intact(heap_address_from_index(0)));
+}
+
 static void test_growth(void)
 {
 	const size_t size = 8 << 20;
@@ -183,6 +195,8 @@ int main(void)
 {
 	tap_run("heap 0 recovers from a failed mmap", test_failed_mapping);
 	tap_run("heap 0 grows", test_growth);
+	tap_run("its later areas' blocks can be resized",
+		test_resize_after_growth);
 	tap_run("threads install, allocate and fork at once", test_threads);
 	if (SIZE_BITS == 64)
 		tap_run("figures stop at INT_MAX", test_saturation);
