@@ -104,18 +104,16 @@ static ALWAYS_INLINE bool play_libtlsf(const struct libtlsf_calls *own,
 {
 	size_t size = call->size;
 
-	/* Ahead of the switch, whose jump would be timed with them. */
-	if (call->kind == RECORD_MALLOC)
+	switch (call->kind) {
+	case RECORD_MALLOC:
 		return (*slot = own->malloc(size, pool));
-	if (call->kind == RECORD_FREE) {
+	case RECORD_FREE:
 		own->free(*slot, pool);
 		return true;
-	}
-	if (call->kind == RECORD_REALLOC)
+	case RECORD_REALLOC:
 		return (*slot = own->realloc(*slot, size, pool));
-	if (call->kind == RECORD_CALLOC)
+	case RECORD_CALLOC:
 		return (*slot = own->calloc(1, size, pool));
-	switch (call->kind) {
 	case RECORD_MEMALIGN:
 		return (*slot = own->memalign((size_t)1 << call->shift, size,
 					      pool));

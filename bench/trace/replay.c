@@ -162,11 +162,6 @@ static ALWAYS_INLINE bool play_call(const struct player *player,
 {
 	void **slot = &player->slots[call->slot];
 
-	if (call->kind == RECORD_POOL)
-		return start_afresh(*player);
-	if (interface == INTERFACE_LIBTLSF)
-		return play_libtlsf(&player->contender->call, player->pool,
-				    call, slot);
 	if (call->kind == RECORD_MALLOC)
 		return (*slot = play_malloc(player, interface, call->size));
 	if (call->kind == RECORD_FREE) {
@@ -178,6 +173,11 @@ static ALWAYS_INLINE bool play_call(const struct player *player,
 					     call->size));
 	if (call->kind == RECORD_CALLOC)
 		return (*slot = play_calloc(player, interface, call->size));
+	if (call->kind == RECORD_POOL)
+		return start_afresh(*player);
+	if (interface == INTERFACE_LIBTLSF)
+		return play_libtlsf(&player->contender->call, player->pool,
+				    call, slot);
 	if (call->kind == RECORD_MEMALIGN)
 		return (*slot = play_memalign(player, interface, call));
 	return play_stand_in(player, interface, call, slot);
@@ -193,19 +193,18 @@ static ALWAYS_INLINE bool play_as(struct player player,
 	return true;
 }
 
+/*
+ * The layout of a loop's code can change its time by as much as a call takes.
+ * So all that have the classic calls share one, the idle contender included.
+ */
 static __attribute__((noinline)) bool
 play(const struct player *player, const struct call *calls, size_t count)
 {
-	switch (player->contender->interface) {
-	case INTERFACE_LIBTLSF:
-		return play_as(*player, INTERFACE_LIBTLSF, calls, count);
-	case INTERFACE_MASMANO:
-		return play_as(*player, INTERFACE_MASMANO, calls, count);
-	case INTERFACE_CONTE:
+	enum interface interface = player->contender->interface;
+
+	if (interface == INTERFACE_CONTE)
 		return play_as(*player, INTERFACE_CONTE, calls, count);
-	default:
-		return play_as(*player, INTERFACE_IDLE, calls, count);
-	}
+	return play_as(*player, interface, calls, count);
 }
 
 static bool play_and_place(const struct player *player)
