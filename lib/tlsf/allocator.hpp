@@ -18,8 +18,8 @@
 
 #include "../tlsf.h"
 
-/* Inlined even at -O0, so that tlsf-trace sees who called it. */
-#ifdef __GNUC__
+/* Inlined at -O0 too, so that tlsf-trace sees who called it. */
+#if defined(__GNUC__) && !defined(__OPTIMIZE__)
 #define TLSF_WRAPPER __attribute__((__always_inline__))
 #else
 #define TLSF_WRAPPER

@@ -29,6 +29,19 @@ builds_as_one_file() {
 		passes core-default.c tlsf.o
 }
 
+# At -Og, GCC fails on a function that it has to inline but finds too late.
+takes_addresses() {
+	local level
+
+	for level in -O0 -Og -O2; do
+		"${cc[@]}" $level -I"$top_srcdir/lib" -c -xc - <<-END || return
+			#include <tlsf/mini.h>
+			static inline void *use(void *(*f)(uint32_t)) { return f(3); }
+			void *take(void) { return use(uMalloc); }
+		END
+	done
+}
+
 # No include of a program's may find a private header.
 shows_only_public_headers() {
 	[ "$(cd "$top_srcdir/lib" && echo ./*.h)" = ./tlsf.h ]
@@ -45,6 +58,7 @@ check 'lib/*.c builds with no configure step' builds_alone
 check 'it needs only memcpy, memmove and memset' needs_only_mem_calls
 check 'it serves the default calls' passes core-default.c all.o
 check 'so does the single tlsf.c' builds_as_one_file
+check 'an inline call may be made through a pointer' takes_addresses
 check 'lib/ has no private header at its top' shows_only_public_headers
 if command -v cmake >/dev/null; then
 	check 'CMake builds it as a subproject' \
