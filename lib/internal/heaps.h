@@ -3,8 +3,6 @@
 #ifndef TLSF_HEAPS_H
 #define TLSF_HEAPS_H
 
-#include <string.h>
-
 #include "../tlsf.h"
 #include "entrance.h"
 #include "platform.h"
@@ -119,18 +117,6 @@ void *tlsf_heap_memalign(int index, size_t align, size_t size);
 
 /* As malloc_usable_size_ex(), for a block of any heap. */
 size_t tlsf_heap_usable_size(void *ptr);
-
-/* For a port whose own @allocate aligns or counts. NULL on overflow. */
-static inline void *calloc_with(void *(*allocate)(size_t size), size_t n,
-				size_t size)
-{
-	void *ptr = NULL;
-	size_t bytes;
-
-	if (!__builtin_mul_overflow(n, size, &bytes))
-		ptr = allocate(bytes);
-	return ptr ? memset(ptr, 0, bytes) : NULL;
-}
 
 /* heaps_inspect.c */
 

@@ -129,32 +129,37 @@ ALWAYS_INLINE void *alloc_suspended(size_t size)
  * As in heap_4.c, the trace macros run with the scheduler suspended, to keep
  * them in order, and under no other lock, so that they may use the heap.
  */
-void *pvPortMalloc(size_t size)
+ALWAYS_INLINE void *port_alloc(size_t size)
 {
-	RECORD_REQUEST(pvPortMalloc(size), .kind = RECORD_MEMALIGN,
-		       .size = size, .align = portBYTE_ALIGNMENT);
 	void *ptr = NULL;
 
 	vTaskSuspendAll();
 	if (likely(size))
-		ptr = alloc_suspended(size);
+		ptr = RECORDED(alloc_suspended(size), .kind = RECORD_MEMALIGN,
+			       .size = size, .align = portBYTE_ALIGNMENT);
 	if (likely(ptr))
 		allocations++;
 	traceMALLOC(ptr, malloc_usable_size_ex(ptr, NULL));
 	(void)xTaskResumeAll();
-	if (TLSF_TRACE && !ptr)
-		tlsf_trace_refused();
 	if (configUSE_MALLOC_FAILED_HOOK && !ptr)
 		vApplicationMallocFailedHook();
 	return ptr;
 }
 
+void *pvPortMalloc(size_t size)
+{
+	return port_alloc(size);
+}
+
+/* The recorder takes the caller from the function that it is inlined in. */
 void *pvPortCalloc(size_t n, size_t size)
 {
-	RECORD_REQUEST(pvPortCalloc(n, size), .kind = RECORD_MEMALIGN,
-		       .size = product_or_max(n, size),
-		       .align = portBYTE_ALIGNMENT);
-	return calloc_with(pvPortMalloc, n, size);
+	void *ptr = NULL;
+	size_t bytes;
+
+	if (!__builtin_mul_overflow(n, size, &bytes))
+		ptr = TLSF_TRACE ? port_alloc(bytes) : pvPortMalloc(bytes);
+	return ptr ? memset(ptr, 0, bytes) : NULL;
 }
 
 void vPortFree(void *ptr)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The port for lwIP 2.1 and later. lwipopts.h includes <tlsf/lwip.h>. */
+#include <string.h>
+
 #include "../internal/heaps.h"
 #include "../tlsf/interrupts.h"
 #include "lwip/init.h"
@@ -55,7 +57,10 @@ void *tlsf_lwip_calloc(size_t n, size_t size)
 {
 	RECORD_REQUEST(tlsf_lwip_calloc(n, size), .kind = RECORD_MEMALIGN,
 		       .size = product_or_max(n, size), .align = MEM_ALIGNMENT);
-	return calloc_with(tlsf_lwip_malloc, n, size);
+	size_t bytes = product_or_max(n, size);
+	void *ptr = tlsf_lwip_malloc(bytes);
+
+	return ptr ? memset(ptr, 0, bytes) : NULL;
 }
 
 void tlsf_lwip_free(void *ptr)
