@@ -77,12 +77,13 @@ static NOINLINE struct pool *pool_holding(void *ptr, unsigned long state)
 }
 
 /* The same for a block that is about to go: ends the heaps that live in it. */
-static NOINLINE struct pool *pool_losing(void *ptr, unsigned long state)
+static NOINLINE struct pool *pool_losing(void *ptr, unsigned long state,
+					 struct pool **ended)
 {
 	struct pool *pool = pool_holding(ptr, state);
 
 	if (pool && unlikely(tlsf_heaps_end_within))
-		tlsf_heaps_end_within(ptr);
+		tlsf_heaps_end_within(ptr, ended);
 	return pool;
 }
 
@@ -103,7 +104,7 @@ FLATTENED void tlsf_heap_free_locked(void *ptr, unsigned long state,
 	struct pool *pool = heap->pool;
 
 	if (unlikely(!heap_surely_holds(heap, ptr))) {
-		pool = pool_losing(ptr, state);
+		pool = pool_losing(ptr, state, NULL);
 		if (!pool)
 			return;
 	}
@@ -129,14 +130,41 @@ EXPORT void tlsf_heap_free(int index, void *ptr)
 	heap_release(heap_hinted(index), ptr);
 }
 
+/* Entered with the heaps' lock held, and releases it. */
+ALWAYS_INLINE void *realloc_locked(struct pool *pool, void *ptr, size_t size,
+				   unsigned long state)
+{
+	const struct hooks *hooks = pool_hooks(pool);
+	struct call call = { pool, hooks_served_inline(pool, hooks),
+			     &tlsf_heaps_entrance.lock, state };
+
+	if (hooks == call.hooks)
+		return serve_realloc(&call, ptr, size, 0, NULL);
+	heaps_unlock(state);
+	return hooks->ops->realloc(pool, ptr, size, 0, &tlsf_heaps_entrance);
+}
+
+/* A resize that fails leaves the block as it was, with the heaps in it. */
+static COLD void heaps_revive(struct pool *const *ended)
+{
+	unsigned long state = heaps_lock();
+
+	for (int index = 0; index < HEAPS_MAX; index++) {
+		if (ended[index])
+			tlsf_heaps[index].pool = ended[index];
+	}
+	heaps_unlock(state);
+}
+
 EXPORT void *tlsf_heap_realloc(int index, void *ptr, size_t size)
 {
 	RECORD_REQUEST(tlsf_heap_realloc(index, ptr, size),
 		       .kind = RECORD_REALLOC, .old = ptr, .size = size,
 		       .heap = index);
 	const struct heap *heap = heap_hinted(index);
-	struct call call = { .lock = &tlsf_heaps_entrance.lock };
-	const struct hooks *hooks;
+	struct pool *pool, *ended[HEAPS_MAX];
+	unsigned long state;
+	bool heaps_nest;
 
 	if (!ptr)
 		return tlsf_heap_malloc(index, size);
@@ -144,18 +172,18 @@ EXPORT void *tlsf_heap_realloc(int index, void *ptr, size_t size)
 		tlsf_heap_free(index, ptr);
 		return NULL;
 	}
-	call.state = heaps_lock();
-	call.pool = heap_surely_holds(heap, ptr) ? heap->pool :
-						   pool_losing(ptr, call.state);
-	if (unlikely(!call.pool))
+	state = heaps_lock();
+	heaps_nest = tlsf_heaps_end_within;
+	if (unlikely(heaps_nest))
+		memset(ended, 0, sizeof(ended));
+	pool = heap_surely_holds(heap, ptr) ? heap->pool :
+					      pool_losing(ptr, state, ended);
+	if (unlikely(!pool))
 		return NULL;
-	hooks = pool_hooks(call.pool);
-	call.hooks = hooks_served_inline(call.pool, hooks);
-	if (hooks == call.hooks)
-		return serve_realloc(&call, ptr, size, 0, NULL);
-	heaps_unlock(call.state);
-	return hooks->ops->realloc(call.pool, ptr, size, 0,
-				   &tlsf_heaps_entrance);
+	ptr = realloc_locked(pool, ptr, size, state);
+	if (unlikely(!ptr && heaps_nest))
+		heaps_revive(ended);
+	return ptr;
 }
 
 size_t tlsf_heap_usable_size(void *ptr)

@@ -58,14 +58,17 @@ static bool pool_has_lent(const struct pool *pool, const void *base,
 	return false;
 }
 
-static void heaps_end_within(void *ptr)
+static void heaps_end_within(void *ptr, struct pool **ended)
 {
 	size_t size = malloc_usable_size_ex(ptr, NULL);
 	struct heap *heap;
 
 	for_each_heap(heap) {
-		if (block_distance(ptr, heap->pool) < size)
-			heap->pool = NULL;
+		if (block_distance(ptr, heap->pool) >= size)
+			continue;
+		if (ended)
+			ended[heap - tlsf_heaps] = heap->pool;
+		heap->pool = NULL;
 	}
 }
 

@@ -8,7 +8,7 @@
 
 struct heap tlsf_heaps[HEAPS_MAX];
 int tlsf_heap_count;
-void (*tlsf_heaps_end_within)(void *ptr);
+void (*tlsf_heaps_end_within)(void *ptr, struct pool **ended);
 
 int tlsf_heap_index_of(int id)
 {

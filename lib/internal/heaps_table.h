@@ -22,10 +22,11 @@
 extern int tlsf_heap_count;
 
 /*
- * Ends the heaps that live in a block, before its memory is used again. NULL
- * until a heap has been installed in a block of another.
+ * Ends the heaps that live in a block, before its memory is used again, and
+ * stores their pools by index in @ended, unless that is NULL. The pointer is
+ * NULL until a heap has been installed in a block of another.
  */
-extern void (*tlsf_heaps_end_within)(void *ptr);
+extern void (*tlsf_heaps_end_within)(void *ptr, struct pool **ended);
 
 static inline bool index_is_possible(int index)
 {

@@ -218,6 +218,8 @@ static void test_nested(void)
 
 	require(middle == SLOW + 1 && inner == SLOW + 2 && block);
 	require(heap_install(outer, 16384, 5) == -1);
+	require(!heap_realloc(SLOW, outer, 1 << 30));
+	require(heap_lookup(3) == middle && heap_lookup(4) == inner);
 	heap_free(SLOW, block);
 	require(!blocks_in(inner) && blocks_in(middle) == 1);
 
