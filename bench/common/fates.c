@@ -77,8 +77,8 @@ static void report_and_die(int number)
 /* Looks at the action that a signal has now, which may have just changed. */
 static void review(int number)
 {
-	static const struct sigaction stand_in = { .sa_handler = report_and_die,
-						   .sa_flags = SA_ONSTACK };
+	static const struct sigaction stand_in = { .sa_handler =
+							   report_and_die };
 	struct sigaction now;
 
 	if (!program || (number != SIGCHLD && !is_crash(number)) ||

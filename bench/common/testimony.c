@@ -224,7 +224,20 @@ static void explain_silence(struct hearing *hearing, struct process *process)
 		process->reason = xasprintf(
 			"ran a program that never loaded the preload");
 	add_missed(hearing, process->awaited, process->reason);
-	free(process->awaited);
+}
+
+/* Then a silent program may only have been unable to report. */
+static bool has_gaps(FILE *log)
+{
+	static bool has_warned;
+	struct stat status;
+
+	if (fstat(fileno(log), &status) || !(status.st_mode & WITNESS_GAP_MODE))
+		return false;
+	if (!has_warned)
+		warnx("some processes have a low limit on file size, so their allocator was not checked");
+	has_warned = true;
+	return true;
 }
 
 struct testimony testimony_read(char *log, const char *library)
@@ -233,16 +246,19 @@ struct testimony testimony_read(char *log, const char *library)
 	char *field[FIELD_COUNT] = { NULL };
 	size_t size[FIELD_COUNT] = { 0 };
 	FILE *file = fopen(log, "re");
+	bool is_whole;
 
 	if (!file)
 		err(EXIT_FAILURE, "%s", log);
 	while (read_record(file, field, size))
 		hear(&hearing, field);
+	is_whole = !has_gaps(file);
 	for (struct process *each = hearing.processes; each;
 	     each = each->next) {
-		if (each->awaited)
+		if (each->awaited && is_whole)
 			explain_silence(&hearing, each);
-		if (each->parent && each->parent->never_waits &&
+		free(each->awaited);
+		if (is_whole && each->parent && each->parent->never_waits &&
 		    !each->was_waited_for)
 			list_add(&hearing.testimony.discarded,
 				 xasprintf("%d", each->pid));

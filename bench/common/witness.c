@@ -19,6 +19,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -26,6 +28,8 @@
 
 /* The largest argument list of execl(), which in practice is written out. */
 #define LISTED_ARGUMENTS_MAX 1024
+
+#define LOG_MARGIN (256 << 10)
 
 typedef int exec_function(const char *name, char *const argv[],
 			  char *const envp[]);
@@ -38,6 +42,19 @@ static struct {
 
 static char log_path[PATH_MAX];
 static const char *own_path = "";
+
+/* A write past RLIMIT_FSIZE would kill the program. Others append meanwhile. */
+static bool claim_room(int fd)
+{
+	struct rlimit limit;
+	struct stat log;
+
+	if (getrlimit(RLIMIT_FSIZE, &limit) || fstat(fd, &log) ||
+	    (rlim_t)log.st_size + LOG_MARGIN <= limit.rlim_cur)
+		return true;
+	fchmod(fd, log.st_mode | WITNESS_GAP_MODE);
+	return false;
+}
 
 void witness_report(enum witness_event event, pid_t pid, const char *program,
 		    const char *library)
@@ -52,7 +69,7 @@ void witness_report(enum witness_event event, pid_t pid, const char *program,
 
 	if (fd < 0)
 		return;
-	while (writev(fd, fields, 3) < 0 && errno == EINTR)
+	while (claim_room(fd) && writev(fd, fields, 3) < 0 && errno == EINTR)
 		;
 	close(fd);
 }

@@ -12,6 +12,9 @@
 /* If this is set too, the witness also reports how processes begin and end. */
 #define WITNESS_FATES_VARIABLE "TLSF_COMPARE_FATES"
 
+/* A process that may not make the log any longer adds this to its mode. */
+#define WITNESS_GAP_MODE S_IXUSR
+
 enum witness_event {
 	/* The program is running, and takes its malloc from the library. */
 	WITNESS_STARTED = 'S',

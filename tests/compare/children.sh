@@ -66,6 +66,11 @@ an_inherited_child_is_spared() {
 		kill "$(<spared)"
 }
 
+a_limit_on_file_size_is_kept() {
+	"$tool" --runs 1 sh -c 'ulimit -f 0; /bin/true; /bin/true' 2>said &&
+		grep 'limit on file size' said
+}
+
 for signal in INT TERM HUP KILL; do
 	check "SIG$signal leaves nothing behind" interrupted "$signal"
 done
@@ -73,4 +78,5 @@ check "what a command leaves running is killed" leftovers_are_killed
 check "--stop-after ends a server" a_server_is_stopped
 check "--stop-after ends one that ignores SIGTERM" a_deaf_server_is_killed
 check "a child that the shell left us is spared" an_inherited_child_is_spared
+check "a limit on file size kills nothing" a_limit_on_file_size_is_kept
 tap_done
