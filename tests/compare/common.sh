@@ -33,15 +33,6 @@ refuses() {
 	[[ $status == [12] && ! -s table ]] && grep -q -e "$1" message
 }
 
-# check_if COMMAND NAME ...: check, on a machine that has the command.
-check_if() {
-	if command -v "$1" >/dev/null; then
-		check "${@:2}"
-	else
-		skip "$2" "no $1"
-	fi
-}
-
 # eventually COMMAND...: allows a loaded machine a minute.
 eventually() {
 	for _ in {1..3000}; do

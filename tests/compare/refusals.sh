@@ -124,7 +124,7 @@ fi
 if setpriv --reuid=65534 true 2>/dev/null && [ "$EUID" = 0 ]; then
 	check "setuid" privileged 'is setuid' chmod u+s
 	check "setgid" privileged 'is setgid' chmod g+s
-	check_if setcap "setcap" privileged 'file capabilities' \
+	check_with setcap "setcap" privileged 'file capabilities' \
 		setcap cap_net_bind_service=p
 else
 	skip "setuid, setgid and setcap programs" "cannot change user"

@@ -176,9 +176,9 @@ for peer in mimalloc jemalloc tcmalloc; do
 	fi
 done
 check "arguments stay text in JSON" json_keeps_text
-check_if gnuplot "arguments stay text in the plot" plot_keeps_text
-check_if gnuplot "the plot shows latency and memory" plot_shows_memory
-check_if script "progress on a terminal" progress_only_on_a_terminal
+check_with gnuplot "arguments stay text in the plot" plot_keeps_text
+check_with gnuplot "the plot shows latency and memory" plot_shows_memory
+check_with script "progress on a terminal" progress_only_on_a_terminal
 check "it works installed, from a prefix that was moved" \
 	works_from_a_moved_prefix
 tap_done

@@ -35,12 +35,3 @@ same_output() {
 			record preloaded "${@:3}" &&
 		cmp plain preloaded && served "$1" "$2"
 }
-
-# check_with PROGRAM NAME COMMAND...: skipped if PROGRAM is not installed.
-check_with() {
-	if command -v "$1" >/dev/null; then
-		check "${@:2}"
-	else
-		skip "$2" "$1 is not installed"
-	fi
-}

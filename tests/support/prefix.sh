@@ -30,15 +30,6 @@ run_make() {
 		docdir="$docdir" LDCONFIG="$ldconfig"
 }
 
-# check_with PROGRAM NAME COMMAND...
-check_with() {
-	if command -v "$1" >/dev/null; then
-		check "${@:2}"
-	else
-		skip "$2" "no $1"
-	fi
-}
-
 # unescape: turns a display of a manual page into what the reader sees.
 unescape() {
 	sed 's/\\f[BIP]//g; s/\\-/-/g; s/\\&//g; s/\\\[aq]/'"'"'/g; s/\\e/\\/g'

@@ -31,6 +31,15 @@ skip() {
 	echo "ok $tap_count - $1 # SKIP $2"
 }
 
+# check_with PROGRAM NAME COMMAND...: skipped if PROGRAM is not installed.
+check_with() {
+	if command -v "$1" >/dev/null; then
+		check "${@:2}"
+	else
+		skip "$2" "no $1"
+	fi
+}
+
 tap_done() {
 	echo "1..$tap_count"
 	[ "$tap_failures" -eq 0 ]
