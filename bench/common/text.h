@@ -4,6 +4,7 @@
 #define COMMON_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 struct label {
 	char text[32];
@@ -25,5 +26,10 @@ char *text_command(char *const *words);
 
 /* Prints @text as a JSON string, or null for NULL. */
 void text_print_json(const char *text);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 #endif

@@ -20,6 +20,7 @@
 #include "../common/search.h"
 #include "../common/supervisor.h"
 #include "../common/testimony.h"
+#include "../common/text.h"
 #include "commands.h"
 #include "json.h"
 #include "load.h"
@@ -236,7 +237,7 @@ int command_record(const char *output, char **command, bool json)
 	if (writer_finish(&session.writer, &session.gaps))
 		err(EXIT_NOT_RECORDED, "cannot write %s", output);
 	warnx("wrote %s: %" PRIu64 " call%s by %" PRIu32 " %s", output,
-	      session.writer.calls, session.writer.calls == 1 ? "" : "s",
+	      session.writer.calls, plural(session.writer.calls),
 	      session.writer.processes,
 	      session.writer.processes == 1 ? "process" : "processes");
 	warn_of_gaps(&session.warnings, &session.gaps);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "../common/alloc.h"
+#include "../common/text.h"
 #include "target.h"
 
 /* A shell script forks thousands of times, each with all the shell's past. */

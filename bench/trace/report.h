@@ -44,9 +44,4 @@ uint64_t pool_made_with(const struct report *report, const struct pool *pool);
 /* "malloc", "built-in" or its address, from malloc(). */
 char *pool_name(const struct pool *pool);
 
-static inline const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "../common/alloc.h"
+#include "../common/text.h"
 #include "report.h"
 #include "sizing.h"
 
