@@ -58,7 +58,10 @@ static void heaps_start(void)
 #pragma weak tlsf_rtos_port
 #pragma weak tlsf_libc_port
 
-/* The heaps so far are those of the entries before @entry. */
+/*
+ * The heaps so far are those of the entries before @entry. Asking their pools
+ * would link the search of areas into every image.
+ */
 static bool entry_is_spare(const struct tlsf_heap_entry *entry)
 {
 	const struct tlsf_heap_entry *other = tlsf_heap_table;
