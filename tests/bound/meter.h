@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Counts the instructions of single calls to the preload, for its test cases,
- * and fails a case whose call takes more than tlsf-bound(7) allows.
- *
- * With the argument "trace", a case also prints each call for loop-bound:
- *
- *   ROW|CALL|1 if there have been threads|ADDRESS ADDRESS ...
+ * and fails a case whose call takes too many. A call is counted from its entry
+ * to its return, without libc's memset(), memcpy() and memmove(). Only one
+ * thread may be counting at a time.
  */
 #ifndef BOUND_METER_H
 #define BOUND_METER_H
@@ -22,6 +20,22 @@
 /* Reads the manual under $top_srcdir. Skips the case if it cannot step. */
 void meter_start(void);
 
+/*
+ * Counts the calling thread's next call of @function, and fails the case as soon
+ * as that exceeds @limit. Starts the meter, if the case has not.
+ */
+void meter_begin(void *function, unsigned long limit);
+
+/* Returns the count. Fails the case if the function was not called. */
+unsigned long meter_end(void);
+
+/*
+ * Returns 1 if the preload is optimised 64-bit code, and otherwise the factor by
+ * which to widen a limit. Starts the meter, if the case has not.
+ */
+unsigned int meter_room(void);
+
+/* These two make a call, and hold it to @row of the manual's table. */
 void *meter_malloc(const char *row, size_t size);
 
 /* Returns the instructions that it took. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Steps through one call on x86-64, where the trap flag raises a signal for
- * each instruction. Keeps the addresses of the first STEPS_KEPT.
+ * each instruction.
  */
 #ifndef BOUND_TRAP_H
 #define BOUND_TRAP_H
@@ -10,9 +10,8 @@
 #include <x86intrin.h>
 
 #define TRAP_FLAG 0x100
-#define STEPS_KEPT 10000
 
-static volatile greg_t entry, entry_stack, steps, addresses[STEPS_KEPT];
+static volatile greg_t entry, entry_stack, steps;
 
 /* Counts from the entry until the return address has left the stack. */
 static void on_step(int signal, siginfo_t *info, void *context)
@@ -25,8 +24,8 @@ static void on_step(int signal, siginfo_t *info, void *context)
 		return;
 	if (!steps)
 		entry_stack = registers[REG_RSP];
-	if (registers[REG_RSP] <= entry_stack && steps < STEPS_KEPT)
-		addresses[steps++] = registers[REG_RIP];
+	if (registers[REG_RSP] <= entry_stack)
+		steps++;
 	else
 		registers[REG_EFL] &= ~TRAP_FLAG;
 }

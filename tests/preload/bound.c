@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The time bound, in instructions: drives malloc() and free() down their long
- * paths inside a reserve, in small heaps and large ones. The meter holds each
- * counted call to its row of tlsf-bound(7), whatever the size of the heap.
- * `make check-bound` replays the cases whose names end in "within_the_bound".
+ * Drives the shared heap's malloc() and free() down their long paths inside a
+ * reserve, in small heaps and large ones. The meter holds each counted call to
+ * its row of tlsf-bound(7), whatever the size of the heap.
  */
 #include "../bound/meter.h"
 #include "../support/random.h"

@@ -44,6 +44,8 @@ unsigned int stops_made(void)
 
 static void (*on_step)(uintptr_t address);
 static volatile bool stepping;
+static bool skips_bulk_work;
+static uintptr_t stack_pointer;
 static unsigned char *visits;
 static unsigned int most_visits;
 
@@ -99,8 +101,9 @@ static void trap(int number, siginfo_t *info, void *context)
 
 	(void)number;
 	(void)info;
-	if (stepping && code.stop)
+	if (stepping && skips_bulk_work)
 		skip_bulk_work(registers);
+	stack_pointer = registers[REG_SP];
 	if (stepping)
 		on_step(registers[REG_IP]);
 	if (stepping)
@@ -123,6 +126,16 @@ void step(bool on)
 	stepping = on;
 	if (on)
 		__asm__ volatile("int3" ::: "memory");
+}
+
+uintptr_t step_stack(void)
+{
+	return stack_pointer;
+}
+
+void step_over_bulk_work(void)
+{
+	skips_bulk_work = true;
 }
 
 static int find_code(struct dl_phdr_info *object, size_t size, void *inside)
@@ -163,6 +176,7 @@ void step_init_stops(unsigned int times, bool (*stop)(size_t offset))
 	code.visits = map_table(code.end - code.start, sizeof(*code.visits));
 	code.stop = stop;
 	most_visits = times;
+	step_over_bulk_work();
 	step_init(stop_in_code);
 }
 
@@ -217,6 +231,15 @@ void step_init(void (*visit)(uintptr_t address))
 void step(bool on)
 {
 	(void)on;
+}
+
+uintptr_t step_stack(void)
+{
+	return 0;
+}
+
+void step_over_bulk_work(void)
+{
 }
 
 void step_init_stops(unsigned int times, bool (*stop)(size_t offset))

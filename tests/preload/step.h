@@ -17,6 +17,12 @@
 void step_init(void (*visit)(uintptr_t address));
 void step(bool on);
 
+/* The stack pointer at the instruction that is being visited. */
+uintptr_t step_stack(void);
+
+/* From now on, libc's memset(), memcpy() and memmove() are not visited. */
+void step_over_bulk_work(void);
+
 /*
  * As step_init(), but calls @stop only in the code of the object that malloc
  * comes from, with the offset into it, which suits addr2line. An instruction
