@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+include bench/bound/local.mk
 include bench/common/local.mk
 include bench/compare/local.mk
 include bench/latency/local.mk

@@ -21,8 +21,8 @@
 void meter_start(void);
 
 /*
- * Counts the calling thread's next call of @function, and fails the case as soon
- * as that exceeds @limit. Starts the meter, if the case has not.
+ * Counts the calling thread's next call of @function, and fails the case as
+ * soon as that exceeds @limit. Starts the meter, if the case has not.
  */
 void meter_begin(void *function, unsigned long limit);
 
@@ -30,8 +30,8 @@ void meter_begin(void *function, unsigned long limit);
 unsigned long meter_end(void);
 
 /*
- * Returns 1 if the preload is optimised 64-bit code, and otherwise the factor by
- * which to widen a limit. Starts the meter, if the case has not.
+ * Returns 1 if the preload is optimised 64-bit code, and otherwise the factor
+ * by which to widen a limit. Starts the meter, if the case has not.
  */
 unsigned int meter_room(void);
 
