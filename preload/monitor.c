@@ -20,7 +20,7 @@ static THREAD_LOCAL bool in_hook;
 static void say_breach(enum tlsf_breach kind, size_t size)
 {
 	static const char what[][56] = {
-		[TLSF_BREACH_SLOW] = "took longer than the bound inside",
+		[TLSF_BREACH_SLOW] = "had to search all of",
 		[TLSF_BREACH_OUTSIDE] = "used memory beyond",
 		[TLSF_BREACH_GROWTH] = "outgrew",
 	};

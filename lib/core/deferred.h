@@ -40,19 +40,15 @@ static inline bool deferred_pending(struct block *const *queue)
 	return __atomic_load_n(queue, __ATOMIC_RELAXED);
 }
 
-/* Uses only the first word of @node. False if another push got in between. */
-static inline bool deferred_try_push(struct block **queue, struct block *node)
-{
-	struct block *first = __atomic_load_n(queue, __ATOMIC_RELAXED);
-
-	node->next = first;
-	return pointer_swap(queue, first, node);
-}
-
+/* Uses only the first word of @node. */
 static inline void deferred_push(struct block **queue, struct block *node)
 {
-	while (!deferred_try_push(queue, node))
-		;
+	struct block *first;
+
+	do {
+		first = __atomic_load_n(queue, __ATOMIC_RELAXED);
+		node->next = first;
+	} while (!pointer_swap(queue, first, node));
 }
 
 /* Constant time: NULL if the queue is empty, or if a push got in between. */

@@ -62,7 +62,7 @@ void tlsf_usage(struct tlsf_usage *usage);
 
 /**
  * enum tlsf_breach - How a call broke the promise of the reserve.
- * @TLSF_BREACH_SLOW: It took more steps than tlsf-bound(7) allows.
+ * @TLSF_BREACH_SLOW: It searched the whole heap.
  * @TLSF_BREACH_OUTSIDE: It used or released memory beyond the reserve.
  * @TLSF_BREACH_GROWTH: It asked the system for more memory.
  */

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "../os/breach.h"
 #include "../pages/huge.h"
 #include "../pages/sets.h"
 #include "core/core.h"
@@ -20,16 +19,8 @@
 /* Blocks in one page that are freed under one lock. */
 #define NEIGHBOURS_MOST 8
 
-/* Before a failure, this many such calls are made up for. More are a breach. */
-#define COLLECTS_MOST 512
-
 /* Areas that one request tries, in vain, before it passes to a higher grade. */
 #define MISFITS_MOST 2
-
-/*
- * Each busy area stands for a thread inside the allocator. More are a breach.
- */
-#define BUSY_MOST 64
 
 /*
  * The area that this thread last allocated from, which may be gone by now. The
@@ -96,13 +87,10 @@ static inline void backlog_help(void)
 		backlog_help_one();
 }
 
-/* Small steps, so that the limit on them bounds the whole. */
+/* Small steps, so that other threads find each area idle in between. */
 void area_collect(void)
 {
-	size_t rounds = 0;
-
-	for (uintptr_t page = 0; (page = set_next(SET_BACKLOG, page));
-	     breach_note_round(&rounds, COLLECTS_MOST)) {
+	for (uintptr_t page = 0; (page = set_next(SET_BACKLOG, page));) {
 		if (!backlog_work(page, DRAINS_PER_CALL))
 			page += PAGE_BYTES;
 	}
@@ -160,7 +148,7 @@ static struct block *grade_search(size_t grade, struct search *search)
 		}
 		area = area_try_lock(page);
 		if (!area) {
-			breach_note_round(&search->busy, BUSY_MOST);
+			search->busy++;
 			continue;
 		}
 		block = area_carve(area, search->need, search->align);
@@ -283,9 +271,7 @@ static inline uintptr_t area_of(const void *ptr, uint64_t tag)
 
 static NOINLINE void area_queue_free(uintptr_t page, struct object *object)
 {
-	for (size_t rounds = 0;
-	     !deferred_try_push(&map_page(page)->area_queue, block_of(object));)
-		breach_note_round(&rounds, RETRIES_MOST);
+	deferred_push(&map_page(page)->area_queue, block_of(object));
 	set_add(SET_BACKLOG, page);
 }
 

@@ -2,7 +2,6 @@
 /* Makes slabs, hands out and takes back their objects, and gives them up. */
 #include "slab.h"
 
-#include "../os/breach.h"
 #include "../os/system.h"
 #include "../pages/huge.h"
 #include "../pages/pages.h"
@@ -81,8 +80,7 @@ void slab_put(uintptr_t slab, size_t bin)
 	shared_t *free = &map_page(slab)->slab_state;
 	size_t objects = bin_shapes[bin].objects;
 
-	for (size_t rounds = 0; (uint32_t)shared_load(free) != objects;
-	     breach_note_round(&rounds, 2)) {
+	while ((uint32_t)shared_load(free) != objects) {
 		set_add(bin, slab);
 		if (likely((uint32_t)shared_load(free) != objects) ||
 		    !set_remove(bin, slab))

@@ -9,9 +9,6 @@
 #include "settings.h"
 #include "tlsf/malloc.h"
 
-/* A call that loses more races in a row than this goes on, but is a breach. */
-#define RETRIES_MOST 16
-
 extern HIDDEN THREAD_LOCAL uint8_t breach_noted;
 
 /* Of several kinds, the last of enum tlsf_breach is the one that explains. */
@@ -19,13 +16,6 @@ static inline void breach_note(enum tlsf_breach kind)
 {
 	if (peek(settings.reserve) && kind > breach_noted)
 		breach_noted = (uint8_t)kind;
-}
-
-/* Counts one more round of a loop that only other threads can prolong. */
-static inline void breach_note_round(size_t *rounds, size_t most)
-{
-	if (unlikely(++*rounds > most))
-		breach_note(TLSF_BREACH_SLOW);
 }
 
 /* Returns what was noted, or 0, and forgets it. */

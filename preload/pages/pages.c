@@ -81,8 +81,7 @@ static struct range take_lowest(size_t least, size_t most, size_t align)
 
 	if (unlikely(padded > peek(pinned_bytes)) && is_fixed_heap())
 		return range_at(0, 0);
-	for (size_t openings = 0, rounds = 0; openings < OPENINGS_MOST;
-	     breach_note_round(&rounds, RETRIES_MOST)) {
+	for (size_t openings = 0; openings < OPENINGS_MOST;) {
 		uint64_t phase = shared_load(&withholding_phase);
 		uintptr_t found = bitmap_find(padded);
 		uintptr_t start = round_up(found, align);

@@ -2,11 +2,6 @@
 /* Adds, removes and finds the members of sets of pages, without a lock. */
 #include "sets.h"
 
-#include "../os/breach.h"
-
-/* Three lead past @from, and others only from a set_add() that was slow. */
-#define DEAD_ENDS_MOST 8
-
 #define LEVELS 4
 #define LEVEL_BITS 6
 
@@ -116,14 +111,12 @@ static inline bool descend(struct region *region, size_t set, size_t *page)
 uintptr_t set_next(size_t set, uintptr_t from)
 {
 	struct region *region = from ? map_region(from) : &first_region;
-	size_t page = from && region ? region_page(region, from) : 0,
-	       rounds = 0;
+	size_t page = from && region ? region_page(region, from) : 0;
 
 	for (; region; region = region_next(region), page = 0) {
 		while (page < REGION_PAGES) {
 			if (descend(region, set, &page))
 				return region_address(region, page);
-			breach_note_round(&rounds, DEAD_ENDS_MOST);
 		}
 	}
 	return 0;
