@@ -6,9 +6,11 @@
 
 #include "blocks/headroom.h"
 #include "internal/guards.h"
+#include "os/breach.h"
 #include "os/output.h"
-#include "os/settings.h"
+#include "thread/owner.h"
 #include "thread/spill.h"
+#include "thread_stats.h"
 
 /* Nobody waits (P1), so a thread that finds one ward busy uses the next. */
 #define WARDS 4
@@ -66,10 +68,23 @@ static void audit_page(uintptr_t page, size_t kind, void *unused)
 		audit_carrier((void *)large_start(page), large_size(page));
 }
 
-/* Stops at the first overrun or late write. Passes over busy areas. */
+void checked_audit_own(struct own_pool *own)
+{
+	if (!settings.check)
+		return;
+	own_take_in_all(own);
+	own_walk(own, audit_block, NULL);
+}
+
+/*
+ * Stops at the first overrun or late write. Passes over busy areas, and over
+ * the pools of other threads, which each looks at as it exits.
+ */
 static COLD void audit(void)
 {
 	map_visit_kinds(audit_page, NULL);
+	if (thread_owner())
+		checked_audit_own(owner_pool(thread_owner()));
 }
 
 __attribute__((destructor(101))) static void checked_finish(void)
@@ -165,6 +180,41 @@ static void retire(const struct guarded *block)
 
 /* Allocating */
 
+static void *own_carrier(struct own_pool *own, const struct request *request)
+{
+	void *carrier;
+
+	own_take_in_all(own);
+	carrier = own_alloc_any(own, request->size, request->align);
+	return carrier && request->zeroed ? memset(carrier, 0, request->size) :
+					    carrier;
+}
+
+/* From @own, or from the shared heap if that is NULL. */
+static void *carrier_try(struct own_pool *own, const struct request *request)
+{
+	return own ? own_carrier(own, request) : block_alloc(request);
+}
+
+/* The quarantine gives way before a request fails, or becomes a breach. */
+static void *carrier_alloc(const struct request *request)
+{
+	struct owner *owner = thread_owner();
+	struct own_pool *own = owner ? owner_pool(owner) : NULL;
+	void *carrier = carrier_try(own, request);
+
+	if (!carrier) {
+		checked_flush();
+		carrier = carrier_try(own, request);
+	}
+	if (carrier || !own)
+		return carrier;
+	breach_note(TLSF_BREACH_THREAD_RESERVE);
+	if (owner->stats)
+		owner->stats->unmeasured += request->size + request->align;
+	return block_alloc(request);
+}
+
 /* The block can grow to @room bytes without moving. */
 static void *alloc_with_room(const struct request *request, size_t room)
 {
@@ -178,11 +228,7 @@ static void *alloc_with_room(const struct request *request, size_t room)
 		ward_unlock(ward);
 	if (outer.size >= REQUEST_LIMIT - outer.align)
 		return NULL;
-	carrier = block_alloc(&outer);
-	if (!carrier) {
-		checked_flush();
-		carrier = block_alloc(&outer);
-	}
+	carrier = carrier_alloc(&outer);
 	if (!carrier)
 		return NULL;
 	return tlsf_guard_wrap(carrier, request->size, request->align, OWNER);
@@ -215,9 +261,10 @@ static struct found large_carrier_of(uintptr_t ptr)
 static struct guarded admit_unguarded(void *ptr, enum tlsf_misuse freed)
 {
 	struct found found = block_look_up(ptr);
+	struct found carrier = block_look_up(block_at(ptr, -GUARD_FRONT));
 	struct guarded rider;
 
-	if (block_look_up(block_at(ptr, -GUARD_FRONT)).where == FOUND_IN_AREA)
+	if (carrier.where == FOUND_IN_AREA || carrier.where == FOUND_IN_OWN)
 		report((struct fault){ TLSF_BAD_HEADER, ptr, 0 });
 	if (found.where <= FOUND_FREED)
 		audit();
@@ -226,6 +273,11 @@ static struct guarded admit_unguarded(void *ptr, enum tlsf_misuse freed)
 	if (rider.state != GUARD_NONE && rider.carrier == ptr)
 		stop((struct fault){ TLSF_BAD_POINTER, ptr, 0 });
 	return (struct guarded){ .ptr = ptr, .size = found.usable };
+}
+
+static bool is_in_a_pool(uintptr_t address)
+{
+	return map_kind(address) == KIND_AREA || map_kind(address) == KIND_OWN;
 }
 
 /* Stops the program unless @ptr is a live block. Unguarded ones are NONE. */
@@ -237,8 +289,7 @@ static struct guarded admit(void *ptr, enum tlsf_misuse freed)
 
 	if (address % BLOCK_ALIGN)
 		stop((struct fault){ TLSF_BAD_POINTER, ptr, 0 });
-	if (map_kind(address - GUARD_FRONT) == KIND_AREA &&
-	    map_kind(address - 1) == KIND_AREA)
+	if (is_in_a_pool(address - GUARD_FRONT) && is_in_a_pool(address - 1))
 		block = tlsf_guard_read(ptr);
 	else if (block_look_up(ptr).where != FOUND_LARGE)
 		large = large_carrier_of(address);

@@ -7,6 +7,7 @@
 #ifndef PRELOAD_CHECKED_H
 #define PRELOAD_CHECKED_H
 
+#include "blocks/own.h"
 #include "blocks/request.h"
 
 void checked_start(void);
@@ -15,6 +16,9 @@ void *checked_alloc(const struct request *request);
 
 /* Empties the quarantine. */
 void checked_flush(void);
+
+/* For its owner: stops the program if a block in @own has been damaged. */
+void checked_audit_own(struct own_pool *own);
 
 /* These also take the blocks handed out before the settings were read. */
 void checked_free(void *ptr);

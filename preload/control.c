@@ -2,11 +2,20 @@
 /* The calls of <tlsf/malloc.h>. */
 #include <errno.h>
 
+#include "modes.h"
 #include "monitor.h"
 #include "reserve.h"
+#include "roster.h"
 #include "start.h"
 #include "stats.h"
 #include "usage.h"
+
+static int result_return(struct reserve_result result)
+{
+	if (result.error)
+		errno = result.error;
+	return result.error ? -1 : 0;
+}
 
 int tlsf_reserve(size_t size, size_t limit)
 {
@@ -18,9 +27,13 @@ int tlsf_reserve(size_t size, size_t limit)
 		result = reserve_set(size, limit);
 		stats_start();
 	}
-	if (result.error)
-		errno = result.error;
-	return result.error ? -1 : 0;
+	return result_return(result);
+}
+
+int tlsf_thread_reserve(size_t size)
+{
+	modes_start_early();
+	return result_return(roster_ask(size));
 }
 
 void tlsf_usage(struct tlsf_usage *usage)

@@ -10,22 +10,28 @@
 #include "os/caller.h"
 #include "os/system.h"
 #include "pages/resident.h"
+#include "roster.h"
 #include "start.h"
-#include "thread/thread.h"
+#include "thread/outbox.h"
 
 static struct mallinfo2 total_info(void)
 {
 	struct mallinfo2 info = { 0 };
+	size_t own;
 
 	start_if_needed();
+	outboxes_collect_all();
 	thread_flush();
 	area_collect();
 	breach_take();
 	info.hblks = peek(mapping_usage.blocks);
 	info.hblkhd = peek(page_usage.mappings);
-	info.uordblks = excess(peek(page_usage.held), sweep_free_bytes());
-	info.arena = max_size(excess(peek(system_usage.mapped), info.hblkhd),
-			      info.uordblks);
+	own = peek(own_mapped_bytes);
+	info.uordblks = excess(peek(page_usage.held) + own,
+			       sweep_free_bytes() + roster_free_bytes());
+	info.arena =
+		max_size(excess(peek(system_usage.mapped) + own, info.hblkhd),
+			 info.uordblks);
 	info.fordblks = info.arena - info.uordblks;
 	info.keepcost = peek(page_usage.retained);
 	return info;

@@ -4,7 +4,7 @@
 
 lib_LTLIBRARIES += preload/libtlsf-malloc.la
 preload_libtlsf_malloc_la_SOURCES =
-preload_libtlsf_malloc_la_LIBADD = preload/liballocator.la
+preload_libtlsf_malloc_la_LIBADD = $(shared_allocator)
 preload_libtlsf_malloc_la_LDFLAGS = -version-info 0:0:0 $(preload_link_flags)
 EXTRA_preload_libtlsf_malloc_la_DEPENDENCIES = preload/preload.sym
 

@@ -4,8 +4,9 @@ noinst_LTLIBRARIES += preload/liballocator.la
 preload_liballocator_la_SOURCES = \
 	lib/debug_guards.c \
 	lib/linux/report.c \
-	preload/alloc.c \
-	preload/alloc.h \
+	preload/bounded.c \
+	preload/bounded.h \
+	preload/bulk.h \
 	preload/checked.c \
 	preload/checked.h \
 	preload/control.c \
@@ -15,16 +16,31 @@ preload_liballocator_la_SOURCES = \
 	preload/lock.h \
 	preload/malloc.c \
 	preload/modes.c \
+	preload/modes.h \
 	preload/monitor.c \
 	preload/monitor.h \
+	preload/outgrown.c \
+	preload/outgrown.h \
+	preload/owners.c \
+	preload/owners.h \
 	preload/reserve.c \
 	preload/reserve.h \
 	preload/resize.c \
 	preload/resize.h \
+	preload/roster.c \
+	preload/roster.h \
+	preload/route.c \
+	preload/route.h \
+	preload/shared_heap.c \
+	preload/shared_heap.h \
 	preload/start.c \
 	preload/start.h \
 	preload/stats.c \
 	preload/stats.h \
+	preload/stats_line.c \
+	preload/stats_line.h \
+	preload/thread_stats.c \
+	preload/thread_stats.h \
 	preload/tuning.c \
 	preload/usage.c \
 	preload/usage.h \
@@ -40,15 +56,21 @@ preload_liballocator_la_SOURCES = \
 	preload/blocks/guests.h \
 	preload/blocks/headroom.h \
 	preload/blocks/idle.h \
+	preload/blocks/inbox.h \
 	preload/blocks/large.c \
 	preload/blocks/large.h \
 	preload/blocks/marks.h \
+	preload/blocks/own.c \
+	preload/blocks/own.h \
+	preload/blocks/own_life.c \
 	preload/blocks/request.h \
 	preload/blocks/slab.c \
 	preload/blocks/slab.h \
 	preload/blocks/sweep.c \
 	preload/blocks/sweep.h \
 	preload/blocks/user.h \
+	preload/blocks/verify.h \
+	preload/blocks/walk.h \
 	preload/os/base.h \
 	preload/os/breach.h \
 	preload/os/caller.h \
@@ -86,6 +108,9 @@ preload_liballocator_la_SOURCES = \
 	preload/pages/unused.h \
 	preload/thread/cache.c \
 	preload/thread/cache.h \
+	preload/thread/outbox.c \
+	preload/thread/outbox.h \
+	preload/thread/owner.h \
 	preload/thread/refill.c \
 	preload/thread/refill.h \
 	preload/thread/spill.c \
@@ -96,6 +121,12 @@ preload_liballocator_la_SOURCES = \
 # Without -fno-builtin, GCC turns malloc and memset in calloc into calloc.
 preload_flags = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) -fno-builtin
 preload_liballocator_la_CFLAGS = $(preload_flags)
+
+# What only the shared libraries have.
+noinst_LTLIBRARIES += preload/libinterpose.la
+preload_libinterpose_la_SOURCES = preload/interpose.c
+preload_libinterpose_la_CFLAGS = $(preload_flags)
+shared_allocator = preload/liballocator.la preload/libinterpose.la
 
 # For tests and benchmarks that link it in beside another malloc.
 allocator_renames = $(foreach name,malloc free calloc realloc memalign \
@@ -111,7 +142,7 @@ preload_link_flags = -shared -Wl,--export-dynamic-symbol=mallopt \
 
 lib_LTLIBRARIES += preload/libtlsf-preload.la
 preload_libtlsf_preload_la_SOURCES =
-preload_libtlsf_preload_la_LIBADD = preload/liballocator.la
+preload_libtlsf_preload_la_LIBADD = $(shared_allocator)
 preload_libtlsf_preload_la_LDFLAGS = -module -avoid-version \
 	$(preload_link_flags)
 EXTRA_preload_libtlsf_preload_la_DEPENDENCIES = preload/preload.sym

@@ -8,21 +8,19 @@
 
 #include "blocks/large.h"
 #include "os/image.h"
+#include "os/output.h"
 #include "os/settings.h"
 #include "os/system.h"
 #include "pages/pin.h"
 #include "pages/rows.h"
 
-static THREAD_LOCAL struct tally {
-	int error;
-	size_t bytes;
-} tally;
+static THREAD_LOCAL struct reserve_result tally;
 
 static void lock_range(struct range range)
 {
 	int error = system_lock(range);
 
-	tally.bytes += range_size(range) + 2 * system_page_size();
+	tally.lock_bytes += range_size(range) + 2 * system_page_size();
 	if (error)
 		tally.error = error;
 }
@@ -55,15 +53,18 @@ static uint64_t is_pinned(const struct row *row)
 }
 
 /* With the advice withdrawn, khugepaged never takes pages away to join them. */
+static void lock_blocks(struct range range)
+{
+	system_advise_huge(range, !settings.no_huge_pages);
+	lock_range(range);
+	system_advise_huge(range, false);
+	map_visit_records(range, lock_records);
+}
+
 static bool stretch_lock(struct range stretch, void *unused)
 {
 	(void)unused;
-	system_advise_huge(stretch, !settings.no_huge_pages);
-	lock_range(stretch);
-	if (tally.error)
-		pages_touch_free();
-	system_advise_huge(stretch, false);
-	map_visit_records(stretch, lock_records);
+	lock_blocks(stretch);
 	return true;
 }
 
@@ -74,20 +75,50 @@ static void mapping_lock(uintptr_t page, size_t kind, void *unused)
 		lock_range(range_at(large_start(page), large_size(page)));
 }
 
-int lock_reserve(size_t *bytes)
+static void lock_allocator(void)
 {
-	tally = (struct tally){ 0, 0 };
-	stretch_visit(is_pinned, stretch_lock, NULL);
-	if (peek(mapping_usage.blocks))
-		map_visit_kinds(mapping_lock, NULL);
 	image_visit(lock_records, lock_constant);
 	lock_code((uintptr_t)memcmp);
 	lock_code((uintptr_t)memcpy);
 	lock_code((uintptr_t)memset);
 	lock_code((uintptr_t)pthread_setspecific);
 	lock_code((uintptr_t)__errno_location);
-	*bytes = tally.bytes;
-	return tally.error;
+}
+
+struct reserve_result lock_reserve(void)
+{
+	tally = (struct reserve_result){ .in_effect = true };
+	stretch_visit(is_pinned, stretch_lock, NULL);
+	if (tally.error)
+		pages_touch_free();
+	if (peek(mapping_usage.blocks))
+		map_visit_kinds(mapping_lock, NULL);
+	lock_allocator();
+	return tally;
+}
+
+/* The allocator comes first, since a pool that is refused leaves room for it.
+ */
+struct reserve_result lock_own_pool(struct range pool, struct range record)
+{
+	tally = (struct reserve_result){ .in_effect = true };
+	lock_allocator();
+	lock_records(record);
+	lock_blocks(pool);
+	return tally;
+}
+
+/* Advising setcap would be wrong: it makes the loader ignore a preload. */
+void lock_say_if_refused(const char *setting, struct reserve_result result)
+{
+	static bool said;
+
+	if (!result.error || __atomic_exchange_n(&said, true, __ATOMIC_RELAXED))
+		return;
+	output_notice(
+		"cannot lock %s in memory (%s), so it is only prefaulted; allow it with \"ulimit -l %zu\", memlock in limits.conf, or an ambient CAP_IPC_LOCK (AmbientCapabilities= in systemd)",
+		setting, strerrordesc_np(result.error),
+		result.lock_bytes / KIB);
 }
 
 static bool stretch_refresh(struct range stretch, void *unused)
@@ -102,5 +133,12 @@ static bool stretch_refresh(struct range stretch, void *unused)
 void lock_refresh(void)
 {
 	stretch_visit(is_pinned, stretch_refresh, NULL);
+	image_visit(system_touch, NULL);
+}
+
+void lock_refresh_own_pool(struct range pool, struct range record)
+{
+	stretch_refresh(pool, NULL);
+	system_touch(record);
 	image_visit(system_touch, NULL);
 }

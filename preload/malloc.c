@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "alloc.h"
-#include "os/system.h"
-#include "resize.h"
+#include "blocks/headroom.h"
+#include "bulk.h"
+#include "route.h"
 
 /* The cached path then spans the fewest lines of the instruction cache. */
 #define HOT_ENTRY EXPORT __attribute__((aligned(CACHE_LINE)))
@@ -39,12 +39,6 @@ EXPORT void cfree(void *ptr)
 	free_sized(ptr, 0);
 }
 
-static NOINLINE void *calloc_uncached(size_t size)
-{
-	return alloc_request(&(struct request){
-		.size = size, .align = BLOCK_ALIGN, .zeroed = true });
-}
-
 HOT_ENTRY void *calloc(size_t nmemb, size_t size)
 {
 	struct bin *bin;
@@ -53,22 +47,27 @@ HOT_ENTRY void *calloc(size_t nmemb, size_t size)
 		size = SIZE_MAX;
 	bin = bin_with_block(size);
 	if (unlikely(!bin))
-		return calloc_uncached(size);
-	return memset(bin_pop(bin), 0, size);
+		return route_calloc(size);
+	return bulk_zero(bin_pop(bin), size);
+}
+
+static NOINLINE void *shared_heap_move(void *ptr, size_t size, struct bin *from)
+{
+	void *moved = memcpy(bin_pop(from), ptr, size);
+
+	free(ptr);
+	return moved;
 }
 
 /* A block that the cache can replace is copied, unless it loses only a part. */
-static NOINLINE void *realloc_cached(void *ptr, size_t size, size_t usable)
+static inline void *realloc_cached(void *ptr, size_t size, size_t usable)
 {
 	struct bin *from = bin_with_block(with_headroom(usable, size));
-	void *moved;
 
 	if (unlikely(!from) ||
 	    (size < usable && size >= usable / 2 && usable > SLAB_MAX))
-		return resize_block(ptr, size);
-	moved = memcpy(bin_pop(from), ptr, min_size(usable, size));
-	free(ptr);
-	return moved;
+		return route_resize(ptr, size);
+	return shared_heap_move(ptr, min_size(usable, size), from);
 }
 
 HOT_ENTRY void *realloc(void *ptr, size_t size)
@@ -78,12 +77,12 @@ HOT_ENTRY void *realloc(void *ptr, size_t size)
 	if (!ptr)
 		return alloc_fast(size);
 	if (unlikely(!size)) {
-		free_any(ptr);
+		route_free(ptr);
 		return NULL;
 	}
 	usable = usable_size_fast(ptr);
 	if (unlikely(!usable || object_is_marked(ptr)))
-		return resize_block(ptr, size);
+		return route_resize(ptr, size);
 	if (size_still_suits(usable, size))
 		return ptr;
 	return realloc_cached(ptr, size, usable);
@@ -93,28 +92,22 @@ EXPORT size_t malloc_usable_size(void *ptr)
 {
 	size_t usable = usable_size_fast(ptr);
 
-	return likely(usable) || !ptr ? usable : usable_size_any(ptr);
-}
-
-static COLD void *refuse_alignment(void)
-{
-	errno = EINVAL;
-	return NULL;
+	return likely(usable) || !ptr ? usable : route_usable(ptr);
 }
 
 EXPORT void *memalign(size_t alignment, size_t size)
 {
 	if (unlikely(alignment > SIZE_MAX / 2 + 1))
-		return refuse_alignment();
-	return alloc_aligned(
+		return route_refuse_alignment();
+	return route_aligned(
 		bit(highest_bit((alignment - !!alignment) | 1) + 1), size);
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
 	if (unlikely(!is_power_of_two(alignment)))
-		return refuse_alignment();
-	return alloc_aligned(alignment, size);
+		return route_refuse_alignment();
+	return route_aligned(alignment, size);
 }
 
 EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
@@ -123,7 +116,7 @@ EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
 
 	if (unlikely(!is_power_of_two(alignment) || alignment < sizeof(void *)))
 		return EINVAL;
-	ptr = alloc_aligned(alignment, size);
+	ptr = route_aligned(alignment, size);
 	if (unlikely(!ptr))
 		return ENOMEM;
 	*memptr = ptr;
@@ -132,14 +125,14 @@ EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
 
 EXPORT void *valloc(size_t size)
 {
-	return alloc_aligned(system_page_size(), size);
+	return route_aligned(route_page_size(), size);
 }
 
 EXPORT void *pvalloc(size_t size)
 {
-	size_t page = system_page_size();
+	size_t page = route_page_size();
 
-	return alloc_aligned(
+	return route_aligned(
 		page, round_up(clamp_size(size, 1, REQUEST_LIMIT), page));
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The constructor: reads the settings, and starts the modes they ask for. */
+#include "modes.h"
+
 #include <errno.h>
 #include <malloc.h>
 
@@ -7,8 +9,11 @@
 #include "os/output.h"
 #include "os/settings.h"
 #include "reserve.h"
+#include "roster.h"
 #include "start.h"
 #include "stats.h"
+
+static bool started;
 
 /*
  * A program may hold two copies of us, one linked in and one preloaded. This
@@ -36,9 +41,14 @@ __attribute__((constructor(101))) static void modes_start(void)
 {
 	int saved_errno = errno;
 
+	if (started)
+		return;
+	started = true;
 	settings_read();
 	settings_visit_ignored(say_ignored);
-	if ((settings.stats || settings.reserve_wanted) && !start_if_in_use())
+	if ((settings.stats || settings.reserve_wanted ||
+	     settings.thread_sizes) &&
+	    !start_if_in_use())
 		settings = (struct settings){ .known = true };
 	reserve_start();
 	if (settings.reserve)
@@ -47,5 +57,12 @@ __attribute__((constructor(101))) static void modes_start(void)
 		stats_start();
 	if (settings.check)
 		checked_start();
+	roster_start();
 	errno = saved_errno;
+}
+
+void modes_start_early(void)
+{
+	if (!started && environ)
+		modes_start();
 }

@@ -4,9 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <string.h>
 
-#include "lock.h"
 #include "os/breach.h"
 #include "os/output.h"
 #include "os/system.h"
@@ -14,13 +12,6 @@
 #include "pages/resident.h"
 #include "pages/unused.h"
 #include "thread/thread.h"
-#include "usage.h"
-
-/*
- * A child's reserve wakes after this much. A call counts as at least its share.
- */
-#define SLUMBER_BYTES MIB
-#define SLUMBER_CALLS 1024
 
 size_t reserve_slumber;
 
@@ -40,7 +31,7 @@ static bool reserve_map(size_t size)
 	size_t limit = peek(settings.limit);
 	bool pinned;
 
-	if (size / system_page_size() > (size_t)sysconf(_SC_PHYS_PAGES))
+	if (!system_has_memory(size))
 		return false;
 	poke(settings.limit, 0);
 	pinned = pages_pin(size);
@@ -62,26 +53,13 @@ struct reserve_result reserve_set(size_t size, size_t limit)
 	if (result.in_effect) {
 		poke(settings.limit, limit);
 		if (size)
-			result.error = lock_reserve(&result.lock_bytes);
+			result = lock_reserve();
 		poke(settings.reserve, size);
 		poke(reserve_slumber, 0);
 	}
 	breach_take();
 	errno = saved_errno;
 	return result;
-}
-
-/* Advising setcap would be wrong: it makes the loader ignore a preload. */
-static void say_unlocked(struct reserve_result result)
-{
-	static bool said;
-
-	if (said)
-		return;
-	said = true;
-	output_notice(
-		"cannot lock TLSF_RESERVE in memory (%s), so it is only prefaulted; allow it with \"ulimit -l %zu\", memlock in limits.conf, or an ambient CAP_IPC_LOCK (AmbientCapabilities= in systemd)",
-		strerrordesc_np(result.error), result.lock_bytes / KIB);
 }
 
 void reserve_start(void)
@@ -102,8 +80,7 @@ void reserve_start(void)
 			size);
 		_exit(EXIT_BAD_SETTING);
 	}
-	if (result.error)
-		say_unlocked(result);
+	lock_say_if_refused("TLSF_RESERVE", result);
 }
 
 /* Forks */
@@ -131,8 +108,6 @@ static void after_fork_in_child(void)
 	unused_restore();
 	if (!settings.reserve)
 		return;
-	output_unmap();
-	breach_count = 0;
 	has_forked = true;
 	was_alone = __libc_single_threaded;
 	reserve_slumber = SLUMBER_BYTES;
@@ -151,9 +126,7 @@ void reserve_watch_forks(void)
 bool reserve_note_dormant_call(size_t size)
 {
 	size_t seen = peek(reserve_slumber);
-	size_t left =
-		excess(seen, max_size(size, SLUMBER_BYTES / SLUMBER_CALLS));
-	struct reserve_result result;
+	size_t left = slumber_after(seen, size);
 
 	/* A new thread's calls would go uncounted, through its cache. */
 	if (!has_forked || (was_alone && !__libc_single_threaded))
@@ -166,8 +139,7 @@ bool reserve_note_dormant_call(size_t size)
 					 __ATOMIC_RELAXED, __ATOMIC_RELAXED) ||
 	    left > 1)
 		return false;
-	result = reserve_set(0, peek(settings.limit));
-	if (result.error)
-		say_unlocked(result);
+	lock_say_if_refused("TLSF_RESERVE",
+			    reserve_set(0, peek(settings.limit)));
 	return true;
 }

@@ -1,21 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Real-time mode: memory that is mapped, faulted in and locked ahead of need.
- *
- * A forked child inherits the pages, but neither the lock nor their write
- * access. Its reserve lies dormant, so that one that execs or sleeps pays
- * nothing, and wakes if it goes on allocating.
+ * In a forked child it lies dormant, and wakes if the child goes on allocating.
  */
 #ifndef PRELOAD_RESERVE_H
 #define PRELOAD_RESERVE_H
 
-#include "os/base.h"
-
-struct reserve_result {
-	int error;
-	bool in_effect;	   /* With an error: only the lock was refused. */
-	size_t lock_bytes; /* What ulimit -l has to allow. */
-};
+#include "lock.h"
 
 struct reserve_result reserve_set(size_t size, size_t limit);
 

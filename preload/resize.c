@@ -5,10 +5,11 @@
 #include <errno.h>
 #include <string.h>
 
-#include "alloc.h"
 #include "blocks/sweep.h"
 #include "checked.h"
 #include "monitor.h"
+#include "shared_heap.h"
+#include "thread/outbox.h"
 #include "thread/refill.h"
 #include "thread/spill.h"
 
@@ -50,13 +51,12 @@ static void *alloc_for_move(size_t usable, size_t size)
 	struct request request = { .size = with_headroom(usable, size),
 				   .align = BLOCK_ALIGN,
 				   .growing = size > usable };
-	struct bin *bin = bin_with_block(request.size);
-	void *ptr = bin ? bin_pop(bin) : NULL;
+	void *ptr = NULL;
 
-	if (!ptr && request.size < REQUEST_LIMIT / 2)
+	if (request.size < REQUEST_LIMIT / 2)
 		ptr = refill_alloc(thread_cache(), &request);
 	request.size = size;
-	return ptr ? ptr : alloc_unmonitored(&request);
+	return ptr ? ptr : shared_heap_try(&request);
 }
 
 static void *resize_unguarded(void *ptr, size_t size)
@@ -86,10 +86,16 @@ static void *resize_unguarded(void *ptr, size_t size)
 	return moved;
 }
 
-void *resize_block(void *ptr, size_t size)
+void *shared_heap_try_resize(void *ptr, size_t size)
 {
-	ptr = unlikely(settings.check) ? checked_resize(ptr, size) :
-					 resize_unguarded(ptr, size);
+	outboxes_help();
+	return unlikely(settings.check) ? checked_resize(ptr, size) :
+					  resize_unguarded(ptr, size);
+}
+
+void *shared_heap_resize(void *ptr, size_t size)
+{
+	ptr = shared_heap_try_resize(ptr, size);
 	sweep_after_alloc();
 	monitor_call(ptr, size);
 	return ptr;

@@ -3,64 +3,39 @@
 #include "stats.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "os/breach.h"
 #include "os/output.h"
 #include "os/system.h"
 #include "reserve.h"
+#include "stats_line.h"
+#include "thread_stats.h"
 #include "usage.h"
 
 static struct {
 	bool started;
 	bool has_failed;
-	size_t written;	  /* The stamp of the line in the file. */
-	char program[40]; /* Copied, since servers overwrite their arguments. */
+	size_t written; /* The stamp of the line in the file. */
 } stats;
 
-const char *stats_program(void)
-{
-	if (stats.program[0])
-		return stats.program;
-	strncpy(stats.program, program_invocation_short_name,
-		sizeof(stats.program) - 1);
-	for (char *letter = stats.program; *letter; letter++) {
-		if ((unsigned char)*letter < ' ')
-			*letter = '?';
-	}
-	return stats.program;
-}
+static struct output_line process_line LARGE;
 
-/* Not snprintf(), whose code could fault inside a reserve. */
-static char *append(char *end, const char *text, size_t number)
-{
-	char digits[20];
-	size_t count = 0;
-
-	while (*text)
-		*end++ = *text++;
-	do {
-		digits[count++] = (char)('0' + number % 10);
-	} while (number /= 10);
-	while (count)
-		*end++ = digits[--count];
-	return end;
-}
-
-static void stats_format(char line[LINE_WIDTH], pid_t pid)
+static void stats_format(char line[LINE_WIDTH], pid_t pid, void *unused)
 {
 	struct tlsf_usage usage = usage_now();
-	char *end = mempcpy(line, "tlsf: ", strlen("tlsf: "));
+	char *end = line_begin(line, pid);
 
-	for (const char *letter = stats.program; *letter;)
-		*end++ = *letter++;
-	end = append(end, "[", (size_t)pid);
-	end = append(end, "]: peak=", usage.peak);
-	end = append(end, " mapped=", peek(system_usage.peak_mapped));
-	end = append(end, " growths=", reserve_growths());
-	end = append(end, " breaches=", usage.breaches);
-	end = append(end, " TLSF_RESERVE=", usage.reserve_needed / MIB);
-	memcpy(end, "M\n", sizeof("M\n"));
+	(void)unused;
+	end = line_append_number(end, " peak=", usage.peak);
+	end = line_append_number(end,
+				 " mapped=", peek(system_usage.peak_mapped));
+	end = line_append_number(end, " growths=", reserve_growths());
+	end = line_append_number(end, " breaches=", usage.breaches);
+	end = line_append_number(end,
+				 " TLSF_RESERVE=", usage.reserve_needed / MIB);
+	line_end(line_append(end, "M"));
 }
 
 /* Rises with the figures. Where a write is a system call, it lags by a MiB. */
@@ -68,8 +43,8 @@ static size_t stats_stamp(void)
 {
 	struct tlsf_usage usage = usage_now();
 
-	return usage.peak / (output_is_mapped() ? 1 : MIB) + usage.breaches +
-	       usage.reserve_needed + reserve_growths();
+	return usage.peak / (output_is_mapped(&process_line) ? 1 : MIB) +
+	       usage.breaches + usage.reserve_needed + reserve_growths();
 }
 
 static void stats_write(size_t stamp, bool map)
@@ -77,7 +52,7 @@ static void stats_write(size_t stamp, bool map)
 	int error;
 
 	poke(stats.written, stamp);
-	error = output_to_file(stats_format, map);
+	error = output_to_file(&process_line, stats_format, NULL, map);
 	if (error &&
 	    !__atomic_exchange_n(&stats.has_failed, true, __ATOMIC_RELAXED))
 		output_notice("cannot write to TLSF_STATS=%.200s: %s",
@@ -96,17 +71,25 @@ void stats_update(void)
 	size_t stamp;
 
 	if (!settings.stats_file || !peek(stats.started) ||
-	    (is_real_time() && !output_is_mapped()))
+	    (is_real_time() && !output_is_mapped(&process_line)))
 		return;
 	stamp = stats_stamp();
 	if (stamp != peek(stats.written))
 		stats_write(stamp, false);
 }
 
+/* A child counts its own breaches, and must leave its parent's line alone. */
+static void stats_restart_in_child(void)
+{
+	output_unmap(&process_line);
+	breach_count = 0;
+}
+
 void stats_start(void)
 {
 	if (!peek(stats.started)) {
-		stats_program();
+		line_program();
+		pthread_atfork(NULL, NULL, stats_restart_in_child);
 
 		/* A line that is rewritten would cover the program's own. */
 		if (settings.stats_file &&
@@ -131,10 +114,11 @@ __attribute__((destructor(101))) static void stats_finish(void)
 {
 	char line[LINE_WIDTH];
 
+	thread_stats_finish();
 	if (settings.stats_file) {
 		stats_write(stats_stamp(), false);
 	} else if (settings.stats) {
-		stats_format(line, getpid());
+		stats_format(line, getpid(), NULL);
 		output_to_stderr(line);
 	}
 }

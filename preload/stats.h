@@ -9,6 +9,4 @@ void stats_start(void);
 /* Rewrites the process's line in the file, if there is one and it is stale. */
 void stats_update(void);
 
-const char *stats_program(void);
-
 #endif

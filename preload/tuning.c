@@ -11,7 +11,7 @@
 #include "pages/pin.h"
 #include "pages/resident.h"
 #include "start.h"
-#include "thread/thread.h"
+#include "thread/outbox.h"
 
 /* A larger heap may hold sparse blocks, which must not become resident. */
 #define YOUNG_HEAP (16 * MIB)
@@ -62,6 +62,7 @@ EXPORT int malloc_trim(size_t pad)
 
 	start_if_needed();
 	checked_flush();
+	outboxes_collect_all();
 	thread_flush();
 	area_collect();
 	huge_forget();

@@ -205,36 +205,53 @@ static inline size_t align_slack(size_t align)
 	return align > BLOCK_ALIGN ? align + BLOCK_MIN - BLOCK_ALIGN : 0;
 }
 
-/*
- * Allocates so that @offset into the block is a multiple of @align, a power of
- * two above BLOCK_ALIGN. @need + align_slack() is below BLOCK_LIMIT. The block
- * that a plain request would get is tried first, so freed ones are used again.
- *
- *   | free ...................... |  ->  | gap | used ....... | rest |
- */
-HOT_INLINE struct block *pool_alloc_aligned(struct pool *pool, size_t need,
-					    size_t align, size_t offset)
+/* The block that a plain request would get is tried first, for its reuse. */
+HOT_INLINE struct block *pool_find_aligned(const struct pool *pool, size_t need,
+					   size_t align, size_t offset)
 {
 	struct block *block = pool_find(pool, need);
-	struct block *aligned;
-	size_t size, gap;
 
 	if (block &&
 	    align_gap(block, align, offset) > block_free_size(block) - need)
 		block = pool_find(pool, need + align_slack(align));
-	if (!block)
-		return pool_refuse(pool);
+	return block;
+}
 
-	size = block_free_size(block);
-	gap = align_gap(block, align, offset);
-	pool_detach(pool, block);
-	aligned = pool_carve(pool, block_at(block, gap), size - gap, need);
+/*
+ * As pool_carve(), but the first @gap bytes stay free.
+ *
+ *   | free ...................... |  ->  | gap | used ....... | rest |
+ */
+HOT_INLINE struct block *pool_carve_past(struct pool *pool, struct block *block,
+					 size_t size, size_t need, size_t gap)
+{
+	struct block *aligned =
+		pool_carve(pool, block_at(block, gap), size - gap, need);
+
 	if (gap) {
 		block_mark_free(block, gap);
 		block_set_prev_free(aligned);
 		list_insert(pool, block, gap);
 	}
 	return aligned;
+}
+
+/*
+ * Allocates so that @offset into the block is a multiple of @align, a power of
+ * two above BLOCK_ALIGN. @need + align_slack() is below BLOCK_LIMIT.
+ */
+HOT_INLINE struct block *pool_alloc_aligned(struct pool *pool, size_t need,
+					    size_t align, size_t offset)
+{
+	struct block *block = pool_find_aligned(pool, need, align, offset);
+	size_t size, gap;
+
+	if (!block)
+		return pool_refuse(pool);
+	size = block_free_size(block);
+	gap = align_gap(block, align, offset);
+	pool_detach(pool, block);
+	return pool_carve_past(pool, block, size, need, gap);
 }
 
 /* Freeing */

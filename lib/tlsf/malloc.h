@@ -32,13 +32,27 @@ extern const char tlsf_settings[];
 int tlsf_reserve(size_t size, size_t limit);
 
 /**
- * struct tlsf_usage - The heap at one moment, in bytes.
+ * tlsf_thread_reserve() - Give the calling thread a pool of its own.
+ * @size: Bytes to map, fault in and lock, on top of any reserve and limit.
+ *
+ * From then on, the thread's calls of malloc and its family are served from the
+ * pool, within the bound of tlsf-bound(7). One that does not fit is a breach. A
+ * later call with a larger size replaces the pool, and never shrinks it.
+ *
+ * Context: Any thread, at any time. Takes time in proportion to @size.
+ * Return: 0, or -1 with errno set. If only the lock was refused, the pool is in
+ * effect and faulted in.
+ */
+int tlsf_thread_reserve(size_t size);
+
+/**
+ * struct tlsf_usage - The shared heap at one moment, in bytes.
  * @used: Taken for blocks: whole slabs and areas, with what is free in them.
  * @peak: The most that @used has been.
  * @mapped: Mapped for blocks, used or not.
  * @reserve: The reserve, or 0.
  * @reserve_needed: A reserve that would have been enough so far.
- * @breaches: Calls that have broken the reserve's promise. Not in bytes.
+ * @breaches: Calls that have broken a reserve's promise. Not in bytes.
  * @spare: Zeros, for later releases.
  */
 struct tlsf_usage {
@@ -61,15 +75,17 @@ void tlsf_usage(struct tlsf_usage *usage);
 #pragma GCC diagnostic pop
 
 /**
- * enum tlsf_breach - How a call broke the promise of the reserve.
+ * enum tlsf_breach - How a call broke the promise of a reserve.
  * @TLSF_BREACH_SLOW: It searched the whole heap.
  * @TLSF_BREACH_OUTSIDE: It used or released memory beyond the reserve.
  * @TLSF_BREACH_GROWTH: It asked the system for more memory.
+ * @TLSF_BREACH_THREAD_RESERVE: It did not fit in the thread's own pool.
  */
 enum tlsf_breach {
 	TLSF_BREACH_SLOW = 1,
 	TLSF_BREACH_OUTSIDE,
-	TLSF_BREACH_GROWTH
+	TLSF_BREACH_GROWTH,
+	TLSF_BREACH_THREAD_RESERVE
 };
 
 /* @size is what the call asked for, or 0 for a free. */

@@ -10,6 +10,7 @@
 #include "../pages/sets.h"
 #include "core/core.h"
 #include "idle.h"
+#include "walk.h"
 
 /* A gap of this size among the pages is still worth the lists' 1 KiB. */
 #define AREA_BYTES_LEAST (64 * KIB)
@@ -202,27 +203,20 @@ size_t area_walk(uintptr_t page,
 		 void *context)
 {
 	struct area *area = area_try_lock(page);
-	struct block *block;
 	size_t size;
 
 	if (!area)
 		return 0;
 	size = area->size;
-	for (block = area_first_block(area);
-	     block_size(block) >= BLOCK_MIN &&
-	     !(block_size(block) % BLOCK_ALIGN) &&
-	     block_size(block) < size - block_distance(area, block);
-	     block = block_next(block))
-		visit(block, context);
+	blocks_walk(area_first_block(area), block_of((char *)area + size),
+		    visit, context);
 	area_unlock(area);
 	return size;
 }
 
 static bool block_purge(struct pool *pool, struct block *block)
 {
-	struct range hole = system_pages_within((struct range){
-		(uintptr_t)(block_object(block) + 1),
-		(uintptr_t)block_prev_footer(block_next(block)) });
+	struct range hole = system_pages_within(block_hole(block));
 
 	if (!is_inside(pool, block_header(block_next(block))))
 		tlsf_report_misuse(TLSF_BAD_HEADER, block_object(block), 0);

@@ -14,8 +14,7 @@
 #define PRELOAD_AREA_H
 
 #include "bins.h"
-#include "core/lists.h"
-#include "marks.h"
+#include "verify.h"
 
 /* The largest block, with what its alignment may waste. */
 #define AREA_BLOCK_MAX (128 * KIB)
@@ -65,35 +64,9 @@ static inline size_t grade_of(size_t size)
 			GRADES - 1);
 }
 
-/* The checks that the core asks for. */
-
-static inline bool is_inside(const struct pool *pool, const void *link)
+static inline size_t pool_span(const struct pool *pool)
 {
-	const struct area *area = (const struct area *)pool;
-
-	return !((uintptr_t)link % WORD) &&
-	       block_distance(area, link) < area->size;
-}
-
-static inline void pool_verify_links(struct pool *pool, struct block *block)
-{
-	struct block *next = block->next;
-	struct block **pprev = block->pprev;
-
-	if (unlikely(!is_inside(pool, pprev) || *pprev != block ||
-		     (next != &pool->sentinel &&
-		      (!is_inside(pool, &next->pprev) ||
-		       next->pprev != &block->next))))
-		tlsf_report_misuse(TLSF_BAD_LINK, block_object(block), 0);
-}
-
-static inline void pool_verify_prev(struct pool *pool, struct block *block)
-{
-	const struct block *prev = block_prev(block);
-
-	if (unlikely(!is_inside(pool, block_header(prev)) ||
-		     block_free_size(prev) != *block_prev_footer(block)))
-		tlsf_report_misuse(TLSF_BAD_HEADER, block_object(block), 0);
+	return ((const struct area *)pool)->size;
 }
 
 static inline struct area *area_try_lock(uintptr_t page)

@@ -25,6 +25,7 @@
 enum kind {
 	KIND_NONE,
 	KIND_AREA = SLAB_BINS, /* Every page of one. */
+	KIND_OWN,	       /* Every page of a thread's own pool. */
 	KIND_RUN,	       /* The first page of one. */
 	KIND_MAPPING,
 	KIND_FORMER_MAPPING

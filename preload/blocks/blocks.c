@@ -41,6 +41,20 @@ static struct found found_in_area(const struct object *object)
 						FOUND_NOTHING };
 }
 
+static struct found found_in_own(const struct object *object)
+{
+	const struct own_pool *own = own_holding(object);
+
+	if (!own_has_block_at(own, object))
+		return (struct found){ .where = FOUND_NOTHING };
+	if (likely(own_tag_is_live(own, tag_get(object))))
+		return (struct found){ FOUND_IN_OWN, NO_BIN, tag_get(object),
+				       block_user_size(block_of(object)) };
+	return (struct found){ .where = own_has_freed(own, object) ?
+						FOUND_FREED :
+						FOUND_NOTHING };
+}
+
 struct found block_look_up(const void *ptr)
 {
 	uintptr_t address = (uintptr_t)ptr;
@@ -48,10 +62,12 @@ struct found block_look_up(const void *ptr)
 
 	if (kind == KIND_AREA)
 		return found_in_area(ptr);
+	if (kind == KIND_OWN)
+		return found_in_own(ptr);
 	if (bin_has_slabs(kind))
 		return found_in_slab(ptr, kind);
 	if (kind && large_start(address) == address) {
-		if (kind == KIND_FORMER_MAPPING)
+		if (kind == KIND_FORMER_MAPPING || map_page(address)->posted)
 			return (struct found){ .where = FOUND_FREED };
 		return (struct found){ FOUND_LARGE, NO_BIN, 0,
 				       large_size(address) };

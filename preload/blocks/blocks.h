@@ -6,6 +6,7 @@
 #include "areas.h"
 #include "guests.h"
 #include "large.h"
+#include "own.h"
 #include "slab.h"
 
 /* A live block, as found from its address. */
@@ -16,6 +17,7 @@ struct found {
 		FOUND_IN_SLAB,
 		FOUND_GUEST,
 		FOUND_IN_AREA,
+		FOUND_IN_OWN,
 		FOUND_LARGE
 	} where;
 	size_t bin;
@@ -23,7 +25,10 @@ struct found {
 	size_t usable; /* 0 if it is not known. */
 };
 
-/* Never reads a live block (P5), and so takes a cached one for live. */
+/*
+ * Never reads a live block (P5), and so takes a cached one for live. It has no
+ * loop, since a thread with a pool of its own calls it too.
+ */
 struct found block_look_up(const void *ptr);
 
 /* Stops the program if @ptr is not a live block: as @freed_kind if it was. */
@@ -32,7 +37,7 @@ static inline struct found block_find(const void *ptr,
 {
 	struct found found = block_look_up(ptr);
 
-	if ((found.where == FOUND_IN_SLAB || found.where == FOUND_IN_AREA) &&
+	if (found.where > FOUND_FREED && found.where != FOUND_LARGE &&
 	    unlikely(object_is_marked(ptr)))
 		found.where = FOUND_FREED;
 	if (unlikely(found.where <= FOUND_FREED))
@@ -41,6 +46,16 @@ static inline struct found block_find(const void *ptr,
 					   TLSF_BAD_POINTER,
 				   ptr, found.usable);
 	return found;
+}
+
+/* Stops the program unless @ptr is a live or cached block. */
+static inline size_t block_find_usable(const void *ptr)
+{
+	struct found found = block_look_up(ptr);
+
+	if (unlikely(found.where <= FOUND_FREED))
+		tlsf_report_misuse(TLSF_BAD_POINTER, ptr, 0);
+	return found.usable;
 }
 
 /* From an area or as a large block, and never to be cached. */

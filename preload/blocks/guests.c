@@ -171,18 +171,35 @@ void *guest_alloc(const struct request *request)
 	return NULL;
 }
 
+/* The 64 tail bits from that of object @number on. Past the slab's, zeros. */
+static inline uint64_t tails_from(const shared_t *tails, size_t number)
+{
+	size_t word = number / 64;
+	uint64_t low = word < TAIL_WORDS ? shared_load(&tails[word]) : 0;
+	uint64_t high =
+		word + 1 < TAIL_WORDS ? shared_load(&tails[word + 1]) : 0;
+
+	return low >> number % 64 | high << 1 << (63 - number % 64);
+}
+
+_Static_assert(GUEST_MAX / (2 * BIN_STEP) <= 4 * 64, "four steps are enough");
+
 size_t guest_length(size_t bin, const struct object *object)
 {
 	uintptr_t slab = (uintptr_t)object;
 	size_t number = object_number(bin_shapes[bin].reciprocal, object);
+	const shared_t *tails;
+	size_t length = 1;
 
 	if (likely(!slab_is_host(shared_load(&map_page(slab)->slab_state))))
 		return 1;
-	if (shared_load(&slab_tails(slab)[number / 64]) >> number % 64 & 1)
+	tails = slab_tails(slab);
+	if (shared_load(&tails[number / 64]) >> number % 64 & 1)
 		return 0;
-	return bits_skip(slab_tails(slab), number + 1, bin_shapes[bin].objects,
-			 true) -
-	       number;
+	length += low_ones(tails_from(tails, number + length));
+	length += low_ones(tails_from(tails, number + length));
+	length += low_ones(tails_from(tails, number + length));
+	return length + low_ones(tails_from(tails, number + length));
 }
 
 void guest_free(size_t bin, struct object *object, size_t size)

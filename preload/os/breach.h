@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Any layer notes here that the call under way has broken the promise of the
+ * Any layer notes here that the call under way has broken the promise of a
  * reserve. The top layer reports it when the call is done, and holds nothing.
  */
 #ifndef PRELOAD_BREACH_H
@@ -14,7 +14,8 @@ extern HIDDEN THREAD_LOCAL uint8_t breach_noted;
 /* Of several kinds, the last of enum tlsf_breach is the one that explains. */
 static inline void breach_note(enum tlsf_breach kind)
 {
-	if (peek(settings.reserve) && kind > breach_noted)
+	if ((peek(settings.reserve) || kind == TLSF_BREACH_THREAD_RESERVE) &&
+	    kind > breach_noted)
 		breach_noted = (uint8_t)kind;
 }
 

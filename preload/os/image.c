@@ -57,10 +57,17 @@ static void visit_segments(void (*writable)(struct range range),
 	}
 }
 
+bool image_is_static(void)
+{
+	const char *volatile text = image_text;
+
+	return text;
+}
+
 void image_visit(void (*writable)(struct range range),
 		 void (*constant)(struct range range))
 {
-	if (!image_text) {
+	if (!image_is_static()) {
 		visit_segments(writable, constant);
 		return;
 	}

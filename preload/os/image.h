@@ -5,6 +5,9 @@
 
 #include "base.h"
 
+/* Whether the static library is linked into the program. */
+bool image_is_static(void);
+
 /* Visits ours only, never the program's. @constant may be NULL. */
 void image_visit(void (*writable)(struct range range),
 		 void (*constant)(struct range range));

@@ -24,12 +24,8 @@ static int stderr_copy = -1;
 static struct {
 	char pattern[PATH_MAX];
 	size_t folder_length; /* A "%p" in the working folder is only text. */
-	pid_t pid; /* Whose line is at offset: a child adds its own. */
-	off_t offset;
+	bool is_stream;
 } file LARGE;
-
-/* The line, in a shared mapping of the file. */
-static char *mapped_line;
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
 {
@@ -154,31 +150,35 @@ bool output_set_file(const char *name)
 	return true;
 }
 
-/* Static, to spare small stacks: only one thread writes at a time. */
-static const char *file_name(pid_t pid)
+bool output_is_stream(void)
 {
-	static char name[PATH_MAX + 16] LARGE;
+	return peek(file.is_stream);
+}
+
+static const char *line_path(struct output_line *line, pid_t pid)
+{
 	size_t length = 0;
 
 	for (size_t at = 0; file.pattern[at] && length < PATH_MAX; at++) {
 		if (at >= file.folder_length &&
 		    !strncmp(&file.pattern[at], "%p", 2)) {
-			length += (size_t)sprintf(name + length, "%d", pid);
+			length +=
+				(size_t)sprintf(line->path + length, "%d", pid);
 			at++;
 		} else {
-			name[length++] = file.pattern[at];
+			line->path[length++] = file.pattern[at];
 		}
 	}
-	name[length] = '\0';
-	return name;
+	line->path[length] = '\0';
+	return line->path;
 }
 
-/* O_APPEND gives each process a place of its own in a shared file. */
-static int file_write(const char *padded)
+/* O_APPEND gives each line a place of its own in a shared file. */
+static int line_write(struct output_line *line, const char *padded)
 {
 	pid_t pid = getpid();
-	bool append = pid != file.pid || file.offset < 0;
-	int fd = open(file_name(pid),
+	bool append = pid != line->pid || line->offset < 0;
+	int fd = open(line_path(line, pid),
 		      O_WRONLY | O_CLOEXEC | O_NOCTTY |
 			      (append ? O_CREAT | O_APPEND : 0),
 		      0666);
@@ -188,31 +188,27 @@ static int file_write(const char *padded)
 	if (fd < 0)
 		return errno;
 	written = write_unsignalled(fd, padded, LINE_WIDTH,
-				    append ? -1 : file.offset);
+				    append ? -1 : line->offset);
 	if (written != LINE_WIDTH) {
 		error = written < 0 ? errno : ENOSPC;
 	} else if (append) {
-		file.pid = pid;
-		file.offset = lseek(fd, 0, SEEK_CUR) - LINE_WIDTH;
+		line->pid = pid;
+		line->offset = lseek(fd, 0, SEEK_CUR) - LINE_WIDTH;
+		poke(file.is_stream, line->offset < 0);
 	}
 	close(fd);
 	return error;
 }
 
-bool output_is_mapped(void)
-{
-	return peek(mapped_line);
-}
-
 /* A pipe or a terminal cannot be mapped, and is written again only at exit. */
-static void file_map(void)
+static void line_map(struct output_line *line)
 {
-	size_t before = (size_t)file.offset % system_page_size();
-	int fd = file.offset < 0 ? -1 :
-				   open(file_name(file.pid),
-					O_RDWR | O_CLOEXEC | O_NOCTTY);
+	size_t before = (size_t)line->offset % system_page_size();
+	int fd = line->offset < 0 ?
+			 -1 :
+			 open(line->path, O_RDWR | O_CLOEXEC | O_NOCTTY);
 	char *pages = mmap(NULL, before + LINE_WIDTH, PROT_READ | PROT_WRITE,
-			   MAP_SHARED, fd, file.offset - (off_t)before);
+			   MAP_SHARED, fd, line->offset - (off_t)before);
 
 	if (fd >= 0)
 		close(fd);
@@ -221,62 +217,63 @@ static void file_map(void)
 	mlock(pages, before + LINE_WIDTH);
 	pages[before + LINE_WIDTH - 1] = '\n';
 	pages[before] = 't';
-	poke(mapped_line, pages + before);
+	poke(line->mapped, pages + before);
 }
 
-void output_unmap(void)
+void output_unmap(struct output_line *line)
 {
-	size_t before = (uintptr_t)mapped_line % system_page_size();
+	char *mapped = line->mapped;
+	size_t before = (uintptr_t)mapped % system_page_size();
 
-	if (mapped_line)
-		munmap(mapped_line - before, before + LINE_WIDTH);
-	mapped_line = NULL;
+	poke(line->mapped, NULL);
+	if (mapped)
+		munmap(mapped - before, before + LINE_WIDTH);
 }
 
-static void line_pad(char line[LINE_WIDTH])
+static void text_pad(char text[LINE_WIDTH])
 {
 	size_t length = 0;
 
-	while (line[length] != '\n')
+	while (text[length] != '\n')
 		length++;
-	memset(line + length, ' ', LINE_WIDTH - 1 - length);
-	line[LINE_WIDTH - 1] = '\n';
+	memset(text + length, ' ', LINE_WIDTH - 1 - length);
+	text[LINE_WIDTH - 1] = '\n';
 }
 
 /* Opens the file each time, as programs close descriptors they do not know. */
-static int file_write_unmapped(const char *padded, bool map)
+static int line_write_unmapped(struct output_line *line, const char *padded,
+			       bool map)
 {
 	struct caller caller = caller_save();
-	int error = file_write(padded);
+	int error = line_write(line, padded);
 
 	if (map && !error)
-		file_map();
+		line_map(line);
 	caller_restore(caller);
 	return error;
 }
 
 /* A second writer leaves it to the first, who looks again if that happened. */
-int output_to_file(void (*format)(char line[LINE_WIDTH], pid_t pid), bool map)
+int output_to_file(struct output_line *line, line_format *format, void *context,
+		   bool map)
 {
-	static pid_t writer; /* So that one lost in a fork does not count. */
-	static bool wanted;
-	pid_t pid = output_is_mapped() ? file.pid : getpid();
-	char line[LINE_WIDTH];
+	pid_t pid = output_is_mapped(line) ? line->pid : getpid();
+	char text[LINE_WIDTH];
 	int error = 0;
 
-	__atomic_store_n(&wanted, true, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&line->wanted, true, __ATOMIC_SEQ_CST);
 	for (int tries = 0;
-	     tries < 2 && __atomic_load_n(&wanted, __ATOMIC_SEQ_CST) &&
-	     __atomic_exchange_n(&writer, pid, __ATOMIC_SEQ_CST) != pid;
+	     tries < 2 && __atomic_load_n(&line->wanted, __ATOMIC_SEQ_CST) &&
+	     __atomic_exchange_n(&line->writer, pid, __ATOMIC_SEQ_CST) != pid;
 	     tries++) {
-		__atomic_store_n(&wanted, false, __ATOMIC_SEQ_CST);
-		format(line, pid);
-		line_pad(line);
-		if (output_is_mapped())
-			memcpy(mapped_line, line, LINE_WIDTH);
+		__atomic_store_n(&line->wanted, false, __ATOMIC_SEQ_CST);
+		format(text, pid, context);
+		text_pad(text);
+		if (output_is_mapped(line))
+			memcpy(line->mapped, text, LINE_WIDTH);
 		else
-			error = file_write_unmapped(line, map);
-		__atomic_store_n(&writer, 0, __ATOMIC_SEQ_CST);
+			error = line_write_unmapped(line, text, map);
+		__atomic_store_n(&line->writer, 0, __ATOMIC_SEQ_CST);
 	}
 	return error;
 }

@@ -6,6 +6,7 @@
 #ifndef PRELOAD_OUTPUT_H
 #define PRELOAD_OUTPUT_H
 
+#include <limits.h>
 #include <sys/types.h>
 
 #include "base.h"
@@ -35,15 +36,36 @@ bool output_is_standard(const char *name);
 /* "%p" in @name is the process id. False if the name is too long. */
 bool output_set_file(const char *name);
 
+/* Whether that file is a pipe or a terminal, whose lines cannot be rewritten.
+ */
+bool output_is_stream(void);
+
+/* One line of that file, which starts as zeros. */
+struct output_line {
+	char *mapped; /* The line, in a shared mapping of the file, or NULL. */
+	pid_t pid;    /* Whose line is at offset: a child adds its own. */
+	off_t offset;
+	pid_t writer; /* A process, so that one lost in a fork does not count.
+		       */
+	bool wanted;
+	char path[PATH_MAX + 16]; /* Here, to spare small stacks. */
+};
+
+typedef void line_format(char text[LINE_WIDTH], pid_t pid, void *context);
+
 /*
- * Adds the line that @format makes for this process, or rewrites it. Returns 0
+ * Adds the text that @format makes for this process, or rewrites it. Returns 0
  * or an errno value. After a call with @map, further ones make no system call.
  */
-int output_to_file(void (*format)(char line[LINE_WIDTH], pid_t pid), bool map);
+int output_to_file(struct output_line *line, line_format *format, void *context,
+		   bool map);
 
-bool output_is_mapped(void);
+static inline bool output_is_mapped(const struct output_line *line)
+{
+	return peek(line->mapped);
+}
 
-/* In a forked child, which must leave its parent's line alone. */
-void output_unmap(void);
+/* For a thread that ends, or a forked child, which has a line of its own. */
+void output_unmap(struct output_line *line);
 
 #endif

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <sys/auxv.h>
 
-#include "size.h"
 #include "tlsf/malloc.h"
 
 #pragma weak tlsf_settings
@@ -15,6 +14,7 @@
 
 enum name {
 	RESERVE,
+	THREAD_RESERVE,
 	LIMIT,
 	ONLY,
 	STATS,
@@ -26,9 +26,10 @@ enum name {
 };
 
 /* Arrays, not pointers: those would need relocating at every start. */
-static const char names[NAMES][16] = {
-	"TLSF_RESERVE", "TLSF_LIMIT", "TLSF_ONLY",	 "TLSF_STATS",
-	"TLSF_PLAIN",	"TLSF_CHECK", "TLSF_HUGE_PAGES", "TLSF_BREACH",
+static const char names[NAMES][20] = {
+	"TLSF_RESERVE", "TLSF_THREAD_RESERVE", "TLSF_LIMIT",
+	"TLSF_ONLY",	"TLSF_STATS",	       "TLSF_PLAIN",
+	"TLSF_CHECK",	"TLSF_HUGE_PAGES",     "TLSF_BREACH",
 };
 
 struct settings settings SELDOM_WRITTEN;
@@ -117,6 +118,19 @@ static size_t size_setting(enum name name)
 	return size;
 }
 
+/* NULL if it is unset. */
+static const struct thread_sizes *thread_setting(void)
+{
+	static struct thread_sizes sizes LARGE;
+	const char *text = setting(THREAD_RESERVE);
+
+	if (text && !parse_thread_sizes(text, &sizes))
+		refuse_setting(
+			names[THREAD_RESERVE], text,
+			"a size such as 8M, sizes for up to 64 threads by name such as control:8M,audio:2M, or both, and each only once");
+	return text ? &sizes : NULL;
+}
+
 static bool switch_setting(enum name name, bool unset)
 {
 	return read_switch(names[name], setting(name), unset);
@@ -145,12 +159,14 @@ static bool program_is_listed(const char *list)
 /* Checked mode never ends, since its blocks differ from the others. */
 void settings_read(void)
 {
+	const struct thread_sizes *thread_sizes;
 	size_t reserve, limit;
 	const char *stats;
 
 	if (settings_are_built_in())
 		built_in_split(tlsf_settings);
 	reserve = size_setting(RESERVE);
+	thread_sizes = thread_setting();
 	limit = size_setting(LIMIT);
 	if (limit && reserve > limit) {
 		tlsf_report(
@@ -161,6 +177,7 @@ void settings_read(void)
 	if (!setting(ONLY) || program_is_listed(setting(ONLY))) {
 		settings.reserve_wanted = reserve;
 		settings.limit_wanted = limit;
+		settings.thread_sizes = thread_sizes;
 	}
 	stats = setting(STATS);
 	settings.stats_file = NULL;

@@ -4,13 +4,14 @@
 #define PRELOAD_SETTINGS_H
 
 #include "base.h"
-#include "linux/setting.h"
+#include "size.h"
 
 struct settings {
 	size_t reserve; /* The one in effect. */
 	size_t limit;	/* 0 for none. */
 	size_t reserve_wanted;
 	size_t limit_wanted;
+	const struct thread_sizes *thread_sizes; /* NULL if it is not set. */
 	const char *stats_file;
 	bool stats;
 	bool plain;

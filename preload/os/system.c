@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,6 +17,10 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
+#ifndef MADV_DONTNEED_LOCKED
+#define MADV_DONTNEED_LOCKED 24
+#endif
+
 /* From here on, mappings are advised alike, so that they count as one. */
 #define MERGING_LEAST (1024 * MIB)
 
@@ -25,6 +30,11 @@ THREAD_LOCAL uint8_t breach_noted;
 size_t system_page_size(void)
 {
 	return (size_t)getpagesize();
+}
+
+bool system_has_memory(size_t size)
+{
+	return size / system_page_size() <= (size_t)sysconf(_SC_PHYS_PAGES);
 }
 
 struct range system_pages_within(struct range range)
@@ -124,31 +134,36 @@ uintptr_t system_probe(uintptr_t hint, size_t size)
 	return (uintptr_t)memory;
 }
 
-enum map_result system_map_blocks_at(struct range range)
+enum map_result system_map_at(struct range range)
 {
-	size_t size = range_size(range);
-	void *memory;
+	void *memory = map_near(range.start, range_size(range));
 
-	if (!limit_charge(size))
-		return MAP_REFUSED;
-	memory = map_near(range.start, size);
-	limit_settle(size, memory && (uintptr_t)memory == range.start);
 	if (!memory)
 		return MAP_REFUSED;
-	if ((uintptr_t)memory != range.start) {
-		system_unmap(memory, size);
-		return MAP_OCCUPIED;
-	}
-	if (peek(system_usage.mapped) > MERGING_LEAST)
+	if ((uintptr_t)memory == range.start)
+		return MAP_DONE;
+	system_unmap(memory, range_size(range));
+	return MAP_OCCUPIED;
+}
+
+enum map_result system_map_blocks_at(struct range range)
+{
+	enum map_result result;
+
+	if (!limit_charge(range_size(range)))
+		return MAP_REFUSED;
+	result = system_map_at(range);
+	limit_settle(range_size(range), result == MAP_DONE);
+	if (result == MAP_DONE && peek(system_usage.mapped) > MERGING_LEAST)
 		advise(range, MADV_NOHUGEPAGE);
-	return MAP_DONE;
+	return result;
 }
 
 /*
  * Takes the highest aligned place. The kernel maps downwards, so that usually
  * touches the mapping before, and the two count as one against max_map_count.
  */
-static void *map_aligned(size_t size, size_t align)
+void *system_map_aligned(size_t size, size_t align)
 {
 	size_t padding = excess(align, system_page_size());
 	char *memory = system_map(size + padding);
@@ -168,7 +183,7 @@ void *system_map_blocks(size_t size, size_t align)
 
 	if (!limit_charge(size))
 		return NULL;
-	memory = map_aligned(size, align);
+	memory = system_map_aligned(size, align);
 	limit_settle(size, memory);
 	return memory;
 }
@@ -211,6 +226,11 @@ bool system_purge(struct range range)
 	}
 	poke(proved, true);
 	return true;
+}
+
+void system_purge_locked(struct range range)
+{
+	advise(range, MADV_DONTNEED_LOCKED);
 }
 
 /* qemu-user says yes to any advice, so first prove that it can say no. */
@@ -339,6 +359,16 @@ int system_lock(struct range range)
 	}
 	errno = saved_errno;
 	return error;
+}
+
+/* Not through prctl(), which is one of the calls that we stand in for. */
+void system_thread_name(char name[THREAD_NAME_SIZE])
+{
+	int saved_errno = errno;
+
+	if (syscall(SYS_prctl, PR_GET_NAME, name, 0L, 0L, 0L))
+		name[0] = '\0';
+	errno = saved_errno;
 }
 
 /* Not nanosleep(), which is a cancellation point. */

@@ -7,6 +7,7 @@
 #define PRELOAD_SYSTEM_H
 
 #include "base.h"
+#include "size.h"
 
 struct system_usage {
 	size_t mapped; /* For blocks: what TLSF_LIMIT limits. */
@@ -18,21 +19,26 @@ extern HIDDEN struct system_usage system_usage;
 
 size_t system_page_size(void);
 
+/* Whether the machine has so much, so that locking it could ever succeed. */
+bool system_has_memory(size_t size);
+
 /* The whole system pages within @range. May be empty. */
 struct range system_pages_within(struct range range);
-
-/* Zeroed memory for our own records, or NULL. */
-void *system_map(size_t size);
-bool system_unmap(void *memory, size_t size);
-
-/* Where the system would map @size bytes for blocks, given @hint. 0 if not. */
-uintptr_t system_probe(uintptr_t hint, size_t size);
 
 enum map_result {
 	MAP_DONE,
 	MAP_REFUSED,
 	MAP_OCCUPIED /* Something else is mapped there. */
 };
+
+/* Zeroed memory outside TLSF_LIMIT: for our records and threads' own pools. */
+void *system_map(size_t size);
+void *system_map_aligned(size_t size, size_t align);
+enum map_result system_map_at(struct range range);
+bool system_unmap(void *memory, size_t size);
+
+/* Where the system would map @size bytes for blocks, given @hint. 0 if not. */
+uintptr_t system_probe(uintptr_t hint, size_t size);
 
 /* Memory for blocks. */
 enum map_result system_map_blocks_at(struct range range);
@@ -45,6 +51,9 @@ bool system_unmap_blocks(struct range range);
  * read as zeros from now on.
  */
 bool system_purge(struct range range);
+
+/* Drops them even if they are locked, where the kernel can: from Linux 5.18. */
+void system_purge_locked(struct range range);
 
 /* Asks the kernel, and says no if that cannot tell: before Linux 5.14. */
 bool system_is_readable(struct range range);
@@ -72,6 +81,9 @@ bool system_populate(struct range range);
 
 /* Locks the pages, or else populates them and returns the errno value. */
 int system_lock(struct range range);
+
+/* Of the calling thread. Empty if the kernel refuses to tell. */
+void system_thread_name(char name[THREAD_NAME_SIZE]);
 
 void system_nap(long microseconds);
 

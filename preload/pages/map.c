@@ -8,6 +8,7 @@
 #define ORIGIN_ALIGN (2 * MIB)
 
 struct region first_region LARGE;
+struct region *other_regions[REGIONS_MOST] LARGE;
 
 /* The first leaf is static, which saves every program a system call. */
 static struct leaf first_leaf LARGE;
@@ -79,10 +80,14 @@ static void spares_put_back(struct map_spares spares)
 		system_unmap(spares.leaf, sizeof(*spares.leaf));
 }
 
+/* The list decides between racing callers, and then each fills in the slot. */
 static struct region *region_make(uintptr_t address, struct map_spares *spares)
 {
-	struct region *region = &first_region;
+	struct region *region = map_region(address);
 
+	if (region)
+		return region;
+	region = &first_region;
 	while (!region_holds(region, address)) {
 		struct region *none = NULL;
 
@@ -99,6 +104,7 @@ static struct region *region_make(uintptr_t address, struct map_spares *spares)
 		}
 		region = region_next(region);
 	}
+	__atomic_store_n(region_slot(address), region, __ATOMIC_RELEASE);
 	return region;
 }
 

@@ -27,6 +27,9 @@
 /* On 32 bits, one region wraps round the whole address space. */
 #define REGION_LAST_BYTE (REGION_PAGES * PAGE_BYTES - 1)
 
+/* Enough for the 48 bits of address that a kernel gives without being asked. */
+#define REGIONS_MOST ((size_t)(WORD_BITS == 64 ? 1024 : 1))
+
 /* How many sets of pages the layer above may keep (sets.h). */
 #define SETS 112
 
@@ -46,9 +49,13 @@ struct page {
 	shared_t slab_state;
 	shared_t area_lock;
 	struct block *area_queue;
-	const void *user; /* The thread that last allocated here. */
+	union {
+		const void *user;  /* The thread that last allocated here. */
+		void *next_posted; /* The link of a large block in an outbox. */
+	};
 	struct {
-		uint64_t size : 54;  /* Of a large block. */
+		uint64_t size : 53;  /* Of a large block. */
+		uint64_t posted : 1; /* It is in an outbox, and so is freed. */
 		uint64_t offset : 8; /* Of a mapping within the page, in KiB. */
 		uint64_t grown : 1;  /* It was given room to grow into. */
 		uint64_t advised : 1; /* It has asked for huge pages. */
@@ -57,7 +64,10 @@ struct page {
 
 /* What free() reads of a page. The layer above gives the members meaning. */
 struct label {
-	uint32_t reciprocal;
+	union {
+		uint32_t reciprocal; /* Of a slab. */
+		uint32_t pages_back; /* To the start of a thread's own pool. */
+	};
 	uint16_t bound;
 	uint8_t kind; /* Of use: 0 if none. */
 };
@@ -84,12 +94,16 @@ struct region {
 	shared_t set_groups[SETS];
 	_Alignas(CACHE_LINE) uintptr_t start;
 	struct region *next;
-	shared_t extent; /* Leaves, up to the last that has had open pages. */
+	bool is_not_alone; /* In the first: another has had open pages. */
+	shared_t extent;   /* Leaves, up to the last that has had open pages. */
 	struct leaf *leaves[REGION_LEAVES];
 	shared_t summaries[REGION_LEAVES + REGION_LEAVES / 7];
 };
 
 extern HIDDEN struct region first_region;
+
+/* The others by their distance from the first, to be found without a walk. */
+extern HIDDEN struct region *other_regions[REGIONS_MOST];
 
 static inline struct region *region_next(const struct region *region)
 {
@@ -118,17 +132,21 @@ static inline struct leaf *region_leaf(const struct region *region, size_t page)
 			       __ATOMIC_ACQUIRE);
 }
 
+static inline struct region **region_slot(uintptr_t address)
+{
+	return &other_regions[region_page(&first_region, address) /
+			      REGION_PAGES % REGIONS_MOST];
+}
+
 /* NULL if there is none. */
 static inline struct region *map_region(uintptr_t address)
 {
-	struct region *region = &first_region;
+	struct region *region;
 
-	while (unlikely(!region_holds(region, address))) {
-		region = region_next(region);
-		if (!region)
-			break;
-	}
-	return region;
+	if (likely(region_holds(&first_region, address)))
+		return &first_region;
+	region = __atomic_load_n(region_slot(address), __ATOMIC_ACQUIRE);
+	return region && region_holds(region, address) ? region : NULL;
 }
 
 /* NULL if there is none. */

@@ -21,7 +21,8 @@ uintptr_t set_next(size_t set, uintptr_t from);
 /* A quick look, before set_next(). */
 static inline bool set_may_have_any(size_t set)
 {
-	return peek(first_region.set_groups[set]) || peek(first_region.next);
+	return peek(first_region.set_groups[set]) ||
+	       peek(first_region.is_not_alone);
 }
 
 #endif

@@ -24,6 +24,8 @@ static void extent_include(uintptr_t address)
 	size_t leaves = region_page(region, address) / LEAF_PAGES + 1;
 	uint64_t seen;
 
+	if (region != &first_region)
+		poke(first_region.is_not_alone, true);
 	do {
 		seen = shared_load(&region->extent);
 	} while (seen < leaves && !shared_swap(&region->extent, seen, leaves));

@@ -66,6 +66,12 @@ static inline bool bin_serves(const struct bin *bin, size_t size)
 	return likely(bin->first) && likely((uint32_t)size <= bin->size);
 }
 
+static inline bool bin_serves_aligned(const struct bin *bin, size_t size,
+				      size_t align)
+{
+	return bin_serves(bin, size) && !((uintptr_t)bin->first & (align - 1));
+}
+
 static inline void bin_push(struct bin *bin, struct object *object)
 {
 	object_link(object, bin->first);

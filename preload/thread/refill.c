@@ -22,6 +22,11 @@
  */
 #define GUESTS_PER_DECLINE 64
 
+static inline void *request_finish(const struct request *request, void *ptr)
+{
+	return request->zeroed ? memset(ptr, 0, request->size) : ptr;
+}
+
 /* Also mends a count of room that a crash or a fork has left wrong. */
 static inline void bin_note_miss(struct cache *cache, size_t index)
 {
@@ -149,7 +154,7 @@ static void *bin_alloc(struct cache *cache, size_t index,
 	/* Where both kinds mix, free() would keep guessing wrong. */
 	bin->least = ptr ? UINT16_MAX : bin->size;
 	if (ptr)
-		return request->zeroed ? memset(ptr, 0, request->size) : ptr;
+		return request_finish(request, ptr);
 	if (request->align > (small ? BLOCK_ALIGN : CACHE_LINE))
 		return NULL;
 	more.count /= 2;
@@ -170,7 +175,10 @@ static inline bool cache_declines_guest(struct cache *cache)
 	return true;
 }
 
-/* A size that is asked for seldom is cut to measure. */
+/*
+ * The bin may have the block after all: the cache may be hidden, or have just
+ * taken it from an outbox. A size that is asked for seldom is cut to measure.
+ */
 void *refill_alloc(struct cache *cache, const struct request *request)
 {
 	size_t index = bin_for_aligned(request->size, request->align);
@@ -179,6 +187,8 @@ void *refill_alloc(struct cache *cache, const struct request *request)
 
 	if (cache == NO_CACHE)
 		return block_alloc(request);
+	if (bin_serves_aligned(bin, request->size, request->align))
+		return request_finish(request, bin_pop(bin));
 	cache_note_refilled(cache, request->size);
 	if (!index)
 		return block_alloc(request);
@@ -210,7 +220,7 @@ void *refill_scavenge(const struct request *request)
 		ptr = object_unmark(slab_take(&slab, index, 1).first);
 		if (slab)
 			slab_put(slab, index);
-		return request->zeroed ? memset(ptr, 0, request->size) : ptr;
+		return request_finish(request, ptr);
 	}
 	return NULL;
 }

@@ -140,7 +140,8 @@ static inline void spill_guest(void *ptr, struct cache *cache,
 	guest_free(found->bin, ptr, found->usable);
 }
 
-void spill_any(void *ptr, struct cache *cache, const struct found *found)
+static void spill_shared(void *ptr, struct cache *cache,
+			 const struct found *found)
 {
 	if (found->where == FOUND_IN_SLAB)
 		spill_object(ptr, cache, found->bin);
@@ -150,4 +151,26 @@ void spill_any(void *ptr, struct cache *cache, const struct found *found)
 		spill_guest(ptr, cache, found);
 	else if (!cache_take(cache, NO_BIN, ptr, found->usable))
 		large_free(ptr);
+}
+
+void spill_twin(void *ptr, struct cache *cache)
+{
+	void *twin = own_twin(ptr);
+	struct found found;
+
+	if (!twin)
+		return;
+	own_set_twin(ptr, NULL);
+	found = block_find(twin, TLSF_DOUBLE_FREE);
+	spill_shared(twin, cache, &found);
+}
+
+void spill_any(void *ptr, struct cache *cache, const struct found *found)
+{
+	if (likely(found->where != FOUND_IN_OWN)) {
+		spill_shared(ptr, cache, found);
+		return;
+	}
+	spill_twin(ptr, cache);
+	own_send(ptr);
 }

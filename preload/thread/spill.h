@@ -34,6 +34,9 @@ void spill_object(struct object *object, struct cache *cache, size_t bin);
 void spill_block(struct object *object, struct cache *cache, uint64_t tag);
 void spill_any(void *ptr, struct cache *cache, const struct found *found);
 
+/* Frees the twin of a block in a thread's own pool, if it has one. */
+void spill_twin(void *ptr, struct cache *cache);
+
 void cache_empty(struct cache *cache);
 
 #endif

@@ -28,7 +28,8 @@
 #define PARKED_MOST 4
 #define PARKED_GRANT (2 * MIB)
 
-THREAD_LOCAL struct thread this_thread = { .cache = NO_CACHE };
+THREAD_LOCAL struct thread this_thread = { .shown = NO_CACHE,
+					   .cache = NO_CACHE };
 
 static struct seat {
 	struct thread *owner;
@@ -79,6 +80,30 @@ static struct seat *seat_find(void)
 	return NULL;
 }
 
+void thread_set_owner(struct thread *thread, struct owner *owner)
+{
+	__atomic_store_n(&thread->owner, owner, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&thread->shown, NO_CACHE, __ATOMIC_SEQ_CST);
+}
+
+/* The second look catches a thread_set_owner() that came in between. */
+void thread_show_cache(void)
+{
+	if (thread_owner())
+		return;
+	__atomic_store_n(&this_thread.shown, this_thread.cache,
+			 __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&this_thread.owner, __ATOMIC_SEQ_CST))
+		thread_hide_cache();
+}
+
+static void thread_drop_cache(void)
+{
+	thread_hide_cache();
+	this_thread.cache = NO_CACHE;
+	in_order();
+}
+
 static void cache_discard(struct cache *cache)
 {
 	cache_empty(cache);
@@ -106,8 +131,7 @@ static void thread_exit(void *unused)
 	this_thread.uncached_calls = NEVER_CACHED;
 	if (cache == NO_CACHE)
 		return;
-	this_thread.cache = NO_CACHE;
-	__atomic_signal_fence(__ATOMIC_RELEASE);
+	thread_drop_cache();
 	counter_add(&count, -(size_t)1);
 	if (!seat) {
 		cache_discard(cache);
@@ -146,6 +170,7 @@ static COLD void thread_get_cache(void)
 	/* In this order, since pthread_setspecific() may allocate. */
 	this_thread.seat = seat;
 	this_thread.cache = cache;
+	thread_show_cache();
 	if (pthread_setspecific(exit_key, cache))
 		thread_exit(NULL);
 }
@@ -164,7 +189,7 @@ void thread_pause_cache(size_t calls)
 	if (this_thread.cache != NO_CACHE && !this_thread.seat)
 		return;
 	count = 0;
-	this_thread.cache = NO_CACHE;
+	thread_drop_cache();
 	this_thread.uncached_calls = (int16_t) - (int)calls;
 }
 

@@ -6,17 +6,40 @@
 #include "cache.h"
 
 struct thread {
+	/*
+	 * What the inline paths use: the cache, or NO_CACHE to send every call
+	 * the slow way. It is hidden for good once the thread is an owner.
+	 */
+	struct cache *shown;
+	struct owner *owner; /* NULL unless it has a pool of its own. */
 	struct cache *cache;
 	struct seat *seat;
 	int16_t uncached_calls;
+	bool is_collecting; /* It left blocks in an outbox at its last call. */
 };
 
 extern HIDDEN THREAD_LOCAL struct thread this_thread;
 
 static inline struct bin *thread_bin(size_t bin)
 {
-	return &this_thread.cache->bins[bin];
+	return &glance(this_thread.shown)->bins[bin];
 }
+
+static inline struct owner *thread_owner(void)
+{
+	return __atomic_load_n(&this_thread.owner, __ATOMIC_ACQUIRE);
+}
+
+/* Any thread may do this to @thread, which may be in the middle of a call. */
+void thread_set_owner(struct thread *thread, struct owner *owner);
+
+static inline void thread_hide_cache(void)
+{
+	poke(this_thread.shown, NO_CACHE);
+}
+
+/* Undoes that, unless the thread is an owner. */
+void thread_show_cache(void);
 
 /* Arranges for caches to be emptied when their threads exit. */
 void thread_watch_exits(void);

@@ -49,7 +49,7 @@ tests_preload_cases_LDFLAGS = -no-install -Wl,-z,now
 check_LTLIBRARIES += tests/preload/libtlsf-preload-validated.la
 tests_preload_libtlsf_preload_validated_la_SOURCES = tests/preload/validator.c
 tests_preload_libtlsf_preload_validated_la_CFLAGS = $(preload_flags)
-tests_preload_libtlsf_preload_validated_la_LIBADD = preload/liballocator.la
+tests_preload_libtlsf_preload_validated_la_LIBADD = $(shared_allocator)
 tests_preload_libtlsf_preload_validated_la_LDFLAGS = -module -avoid-version \
 	-shared -rpath /nowhere -Wl,-z,now
 

@@ -1,24 +1,31 @@
 /* SPDX-License-Identifier: MIT */
-/* Allocating and freeing: the paths through the cache, inline. */
-#ifndef PRELOAD_ALLOC_H
-#define PRELOAD_ALLOC_H
+/*
+ * The way that each call takes: through the cache, inline, or else past it. A
+ * thread with a pool of its own shows no cache, so the inline paths send all
+ * its calls on without a test of their own.
+ */
+#ifndef PRELOAD_ROUTE_H
+#define PRELOAD_ROUTE_H
 
 #include "thread/thread.h"
 
-/* alloc.c */
-
-/* NULL, with errno set, only after everything has been tried. */
-void *alloc_request(const struct request *request);
-void *alloc_unmonitored(const struct request *request);
-void *alloc_uncached(size_t size);
+void *route_malloc(size_t size);
+void *route_calloc(size_t size);
 
 /* @align is a power of two. */
-void *alloc_aligned(size_t align, size_t size);
+void *route_aligned(size_t align, size_t size);
 
-void free_any(void *ptr);
+/* @size is not 0. */
+void *route_resize(void *ptr, size_t size);
+
+void route_free(void *ptr);
+void route_free_object(void *ptr, size_t bin);
 void free_in_area(void *ptr);
-void free_past_slab_bin(void *ptr, size_t bin);
-size_t usable_size_any(void *ptr);
+size_t route_usable(void *ptr);
+size_t route_page_size(void);
+
+/* Sets errno to EINVAL, and returns NULL. */
+COLD void *route_refuse_alignment(void);
 
 /* The bin whose top block holds @size, or NULL. */
 HOT_INLINE struct bin *bin_with_block(size_t size)
@@ -35,7 +42,7 @@ HOT_INLINE void *alloc_fast(size_t size)
 {
 	struct bin *bin = bin_with_block(size);
 
-	return likely(bin) ? bin_pop(bin) : alloc_uncached(size);
+	return likely(bin) ? bin_pop(bin) : route_malloc(size);
 }
 
 /* Other regions go the slow way, like any pointer that is not found at once. */
@@ -90,11 +97,11 @@ HOT_INLINE void free_fast(void *ptr)
 		if (likely(bin_has_room(bin)))
 			bin_push(bin, ptr);
 		else
-			free_past_slab_bin(ptr, glance(label->kind));
+			route_free_object(ptr, glance(label->kind));
 	} else if (label && glance(label->kind) == KIND_AREA) {
 		free_in_area(ptr);
 	} else if (ptr) {
-		free_any(ptr);
+		route_free(ptr);
 	}
 }
 

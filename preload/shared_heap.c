@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Allocating and freeing where the cache cannot help. */
-#include "alloc.h"
+/* Allocates and frees in the shared heap, where the cache cannot help. */
+#include "shared_heap.h"
 
 #include <errno.h>
 
 #include "blocks/sweep.h"
 #include "checked.h"
 #include "monitor.h"
+#include "os/system.h"
 #include "start.h"
+#include "thread/outbox.h"
 #include "thread/refill.h"
 #include "thread/spill.h"
 
@@ -23,17 +25,19 @@ static COLD void *alloc_after_collecting(const struct request *request)
 	void *ptr;
 
 	checked_flush();
+	outboxes_collect_all();
 	thread_flush();
 	area_collect();
 	ptr = alloc_once(request);
 	return ptr || settings.check ? ptr : refill_scavenge(request);
 }
 
-void *alloc_unmonitored(const struct request *request)
+void *shared_heap_try(const struct request *request)
 {
 	void *ptr = NULL;
 
 	start_if_needed();
+	outboxes_help();
 	if (likely(request->align < REQUEST_LIMIT &&
 		   request->size < REQUEST_LIMIT - request->align)) {
 		ptr = alloc_once(request);
@@ -45,33 +49,38 @@ void *alloc_unmonitored(const struct request *request)
 	return ptr;
 }
 
-void *alloc_request(const struct request *request)
+void *shared_heap_alloc(const struct request *request)
 {
-	void *ptr = alloc_unmonitored(request);
+	void *ptr = shared_heap_try(request);
 
 	sweep_after_alloc();
 	monitor_call(ptr, request->size);
 	return ptr;
 }
 
-void *alloc_uncached(size_t size)
+void *shared_heap_malloc(size_t size)
 {
-	return alloc_request(
+	return shared_heap_alloc(
 		&(struct request){ .size = size, .align = BLOCK_ALIGN });
 }
 
-void *alloc_aligned(size_t align, size_t size)
+void *shared_heap_aligned(size_t align, size_t size)
 {
 	struct bin *bin = thread_bin(bin_for_aligned(size, align));
 
-	if (likely(bin_serves(bin, size) &&
-		   !((uintptr_t)bin->first & (align - 1))))
+	if (likely(bin_serves_aligned(bin, size, align)))
 		return bin_pop(bin);
-	return alloc_request(&(struct request){
+	return shared_heap_alloc(&(struct request){
 		.size = size, .align = max_size(align, BLOCK_ALIGN) });
 }
 
-void free_any(void *ptr)
+static inline void free_finish(void)
+{
+	outboxes_help();
+	monitor_call(NULL, 0);
+}
+
+void shared_heap_free(void *ptr)
 {
 	struct found found;
 
@@ -81,46 +90,33 @@ void free_any(void *ptr)
 		found = block_find(ptr, TLSF_DOUBLE_FREE);
 		spill_any(ptr, thread_cache(), &found);
 	}
-	monitor_call(NULL, 0);
+	free_finish();
 }
 
-void free_past_slab_bin(void *ptr, size_t bin)
+void shared_heap_free_object(void *ptr, size_t bin)
 {
 	spill_object(ptr, thread_cache(), bin);
-	monitor_call(NULL, 0);
+	free_finish();
 }
 
-static NOINLINE void free_past_bin(void *ptr, uint64_t tag)
+void shared_heap_free_block(void *ptr, uint64_t tag)
 {
 	spill_block(ptr, thread_cache(), tag);
-	monitor_call(NULL, 0);
+	free_finish();
 }
 
-void free_in_area(void *ptr)
+size_t shared_heap_usable(void *ptr)
 {
-	struct bin *bin;
-
-	if (unlikely(!is_tagged(ptr) || object_is_marked(ptr) ||
-		     tag_bin(tag_get(ptr)) >= BINS)) {
-		free_any(ptr);
-		return;
-	}
-	bin = thread_bin(tag_bin(tag_get(ptr)));
-	if (likely(bin_has_room(bin) &&
-		   block_user_size(block_of(ptr)) >= bin->least))
-		bin_push(bin, ptr);
-	else
-		free_past_bin(ptr, tag_get(ptr));
+	return unlikely(settings.check) ? checked_usable(ptr) :
+					  block_find_usable(ptr);
 }
 
-size_t usable_size_any(void *ptr)
+size_t shared_heap_page_size(void)
 {
-	struct found found;
+	return system_page_size();
+}
 
-	if (unlikely(settings.check))
-		return checked_usable(ptr);
-	found = block_look_up(ptr);
-	if (found.where <= FOUND_FREED)
-		tlsf_report_misuse(TLSF_BAD_POINTER, ptr, 0);
-	return found.usable;
+int *shared_heap_errno(void)
+{
+	return &errno;
 }

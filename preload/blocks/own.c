@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+/* Allocates, resizes and frees in a thread's own pool, without any loop. */
+#include "own.h"
+
+#include "inbox.h"
+#include "verify.h"
+
+#include "core/core.h"
+
+static inline size_t pool_span(const struct pool *pool)
+{
+	return ((const struct own_pool *)pool)->mapped;
+}
+
+/* Freeing */
+
+HOT_INLINE void own_put_back(struct own_pool *own, void *ptr)
+{
+	*tag_word(ptr) = tag_key(ptr) ^ OWN_TAG_FREED;
+	pool_free(&own->pool, block_of(ptr));
+}
+
+void own_free(struct own_pool *own, void *ptr)
+{
+	own_put_back(own, ptr);
+}
+
+HOT_INLINE void own_free_received(struct own_pool *own)
+{
+	struct object *object = own->received;
+
+	own->received = object_next(object);
+	own->received_left--;
+	own_put_back(own, object_unmark(object));
+}
+
+/* Two, so that a backlog shrinks even if each new block comes back this way. */
+static NOINLINE bool own_free_two_received(struct own_pool *own)
+{
+	own_free_received(own);
+	if (own->received_left)
+		own_free_received(own);
+	return true;
+}
+
+bool own_take_in(struct own_pool *own)
+{
+	if (likely(!own->received_left)) {
+		uint64_t word = __atomic_load_n(&own->inbox, __ATOMIC_ACQUIRE);
+
+		if (likely(inbox_count(word) == own->inbox_seen))
+			return false;
+		own->received = inbox_newest(own, word);
+		own->received_left = inbox_count(word) - own->inbox_seen;
+		own->inbox_seen = inbox_count(word);
+		own->has_received = true;
+	}
+	return own_free_two_received(own);
+}
+
+/* Allocating */
+
+/* The smallest block has room for the link and the seal of an inbox. */
+static inline size_t need_for(size_t size)
+{
+	return block_size_for(max_size(size, sizeof(struct object)) + TAG_SIZE);
+}
+
+HOT_INLINE void *own_hand_out(struct block *block)
+{
+	own_set_twin(block_object(block), NULL);
+	return block_object(block);
+}
+
+/* Whether a block at the top, or the end marker, can become @size bytes. */
+HOT_INLINE bool wilderness_allows(const struct own_pool *own,
+				  const struct block *block, size_t size)
+{
+	return likely(size <= block_distance(block, own->limit));
+}
+
+HOT_INLINE void own_set_end(struct own_pool *own, struct block *end,
+			    bool prev_free)
+{
+	own->end = end;
+	block_mark_end(end, prev_free);
+}
+
+/*
+ * The last resort (O2). A free block at the top becomes part of the new one.
+ *
+ *   | used | free | end          ->  | used | gap | new ......... | end
+ */
+HOT_INLINE void *wilderness_alloc(struct own_pool *own, size_t need,
+				  size_t align)
+{
+	struct block *end = own->end, *block = end;
+	size_t size, gap = 0;
+
+	if (block_prev_is_free(end)) {
+		pool_verify_prev(&own->pool, end);
+		block = block_prev(end);
+	}
+	if (align > BLOCK_ALIGN)
+		gap = align_gap(block, align, TAG_SIZE);
+	size = max_size(block_distance(block, end), gap + need);
+	if (!wilderness_allows(own, block, size))
+		return NULL;
+	if (block != end)
+		pool_detach(&own->pool, block);
+	own_set_end(own, block_at(block, size), true);
+	return own_hand_out(
+		pool_carve_past(&own->pool, block, size, need, gap));
+}
+
+static NOINLINE void *wilderness_alloc_plain(struct own_pool *own, size_t need)
+{
+	return wilderness_alloc(own, need, BLOCK_ALIGN);
+}
+
+/* @block is free, and holds @need bytes past the @gap. */
+HOT_INLINE void *own_take(struct own_pool *own, struct block *block,
+			  size_t need, size_t gap)
+{
+	size_t size = block_free_size(block);
+
+	pool_detach(&own->pool, block);
+	return own_hand_out(
+		pool_carve_past(&own->pool, block, size, need, gap));
+}
+
+void *own_alloc(struct own_pool *own, size_t size)
+{
+	size_t need = need_for(size);
+	struct block *block;
+
+	if (unlikely(size > OWN_SIZE_MAX))
+		return NULL;
+	block = pool_find(&own->pool, need);
+	if (unlikely(!block))
+		return wilderness_alloc_plain(own, need);
+	return own_take(own, block, need, 0);
+}
+
+void *own_alloc_aligned(struct own_pool *own, size_t size, size_t align)
+{
+	size_t need = need_for(size);
+	struct block *block;
+
+	if (unlikely(size > OWN_SIZE_MAX || align > OWN_SIZE_MAX / 2))
+		return NULL;
+	block = pool_find_aligned(&own->pool, need, align, TAG_SIZE);
+	if (unlikely(!block))
+		return wilderness_alloc(own, need, align);
+	return own_take(own, block, need, align_gap(block, align, TAG_SIZE));
+}
+
+/* Resizing */
+
+/* Grows the last block in use, over any free one after it. */
+HOT_INLINE bool wilderness_resize(struct own_pool *own, struct block *block,
+				  size_t need)
+{
+	struct block *next = block_next(block);
+
+	if (!wilderness_allows(own, block, need))
+		return false;
+	if (next != own->end)
+		pool_detach(&own->pool, next);
+	own_set_end(own, block_at(block, need), false);
+	pool_count_taken(&own->pool, need - block_size(block));
+	block_set_size(block, need);
+	return true;
+}
+
+void *own_resize(struct own_pool *own, void *ptr, size_t size)
+{
+	struct block *block = block_of(ptr), *other;
+	size_t need = need_for(size);
+
+	if (unlikely(size > OWN_SIZE_MAX))
+		return NULL;
+	if (pool_resize(&own->pool, block, need))
+		return ptr;
+	other = pool_find(&own->pool, need);
+	if (other)
+		return own_take(own, other, need, 0);
+	if (block_at(block_next(block), block_room_after(block)) == own->end)
+		return wilderness_resize(own, block, need) ? ptr : NULL;
+	return wilderness_alloc_plain(own, need);
+}
