@@ -8,13 +8,13 @@
 
 /* Allocating */
 
-HOT_INLINE void *served(struct owner *owner, struct own_pool *own, void *ptr)
+/* Returns whether the statistics had to be brought up to date. */
+HOT_INLINE bool stats_follow(struct owner *owner, const struct own_pool *own)
 {
-	if (unlikely(owner->stats))
-		thread_stats_note(owner->stats, own);
-	return ptr;
+	return unlikely(owner->stats) && thread_stats_note(owner->stats, own);
 }
 
+/* To keep the bound, a call that updates the statistics does not catch up. */
 HOT_INLINE void *bounded_alloc(struct owner *owner, size_t size, size_t align,
 			       bool zeroed)
 {
@@ -30,7 +30,9 @@ HOT_INLINE void *bounded_alloc(struct owner *owner, size_t size, size_t align,
 		return outgrown_alloc(own, size, align, zeroed);
 	if (zeroed)
 		bulk_zero(ptr, own_dirty_bytes(end, ptr, size));
-	return served(owner, own, ptr);
+	if (!stats_follow(owner, own))
+		own_catch_up(own);
+	return ptr;
 }
 
 void *bounded_malloc(size_t size, struct owner *owner)
@@ -102,12 +104,12 @@ void bounded_free(void *ptr, struct owner *owner)
 		outgrown_free(own, ptr);
 		return;
 	}
-	if (unlikely(owner->unsent))
-		send_again(owner);
 	if (likely(own_has_live(own, ptr)))
 		own_free(own, ptr);
 	else
 		free_foreign(ptr, owner);
+	if (unlikely(owner->unsent))
+		send_again(owner);
 }
 
 void bounded_free_shared(void *ptr, struct owner *owner)
@@ -137,7 +139,8 @@ static NOINLINE void *resize_foreign(void *ptr, size_t size,
 		return outgrown_resize(own, ptr, size);
 	bulk_copy(moved, ptr, found.usable);
 	release_foreign(owner, ptr, &found);
-	return served(owner, own, moved);
+	stats_follow(owner, own);
+	return moved;
 }
 
 void *bounded_resize(void *ptr, size_t size, struct owner *owner)
@@ -154,8 +157,10 @@ void *bounded_resize(void *ptr, size_t size, struct owner *owner)
 	if (unlikely(!moved))
 		return outgrown_resize(own, ptr, size);
 	if (moved != ptr) {
-		bulk_copy(moved, ptr, block_user_size(block_of(ptr)));
+		bulk_copy(moved, ptr,
+			  min_size(block_user_size(block_of(ptr)), size));
 		own_free(own, ptr);
 	}
-	return served(owner, own, moved);
+	stats_follow(owner, own);
+	return moved;
 }

@@ -120,6 +120,10 @@ preload_liballocator_la_SOURCES = \
 
 # Without -fno-builtin, GCC turns malloc and memset in calloc into calloc.
 preload_flags = $(AM_CFLAGS) $(ALLOCATOR_CFLAGS) -fno-builtin
+
+# Otherwise GCC calls even our own functions through the GOT there, which is
+# slower, and which tlsf-bound cannot follow.
+preload_flags += $(if $(filter aarch64%,$(host_cpu)),-fplt)
 preload_liballocator_la_CFLAGS = $(preload_flags)
 
 # What only the shared libraries have.

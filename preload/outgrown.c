@@ -58,7 +58,7 @@ static void *pool_deliver(const struct call *call, void *ptr)
 		       own_dirty_bytes(call->end, ptr, call->request.size));
 	if (!call->old || call->old == ptr)
 		return ptr;
-	memcpy(ptr, call->old, call->usable);
+	memcpy(ptr, call->old, min_size(call->usable, call->request.size));
 	if (call->old_is_own) {
 		own_free(call->own, call->old);
 	} else {
@@ -161,10 +161,13 @@ void *outgrown_alloc(struct own_pool *own, size_t size, size_t align,
 		.request = { .size = size, .align = align, .zeroed = zeroed },
 		.end = own->end,
 	};
+	void *ptr;
 
 	if (uses_shared_heap(own))
 		return finish(own, shared_heap_try(&call.request), size);
-	return finish(own, serve(&call), size);
+	ptr = serve(&call);
+	own_catch_up(own);
+	return finish(own, ptr, size);
 }
 
 void *outgrown_resize(struct own_pool *own, void *ptr, size_t size)

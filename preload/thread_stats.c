@@ -131,7 +131,15 @@ void thread_stats_set_name(struct thread_stats *stats, const char *name)
 		poke(stats->figure, stats->line.mapped + column);
 }
 
-/* Threads that come and go under one name share a line, with the most needed.
+/* Threads of one name share a line, with the most that any of them needed. */
+static void stats_merge(struct thread_stats *into,
+			const struct thread_stats *from)
+{
+	raise_peak(&into->needed, peek(from->needed));
+	poke(into->breaches, peek(into->breaches) + peek(from->breaches));
+}
+
+/* A running thread keeps its line in the file to itself, for it writes there.
  */
 void thread_stats_end(struct thread_stats *stats)
 {
@@ -140,10 +148,8 @@ void thread_stats_end(struct thread_stats *stats)
 	while (same && (same->state != STATS_ENDED ||
 			strcmp(same->name, stats->name) != 0))
 		same = same->later;
-	if (same) {
-		raise_peak(&same->needed, stats->needed);
-		poke(same->breaches, same->breaches + stats->breaches);
-	}
+	if (same)
+		stats_merge(same, stats);
 	poke(stats->state, same ? STATS_VACANT : STATS_ENDED);
 	poke(stats->figure, NULL);
 	if (!output_is_mapped(&stats->line))
@@ -166,18 +172,37 @@ void thread_stats_restart(struct thread_stats *kept)
 	}
 }
 
+/* The first line with the name of @stats that is not vacant. */
+static struct thread_stats *stats_first_alike(struct thread_stats *stats)
+{
+	struct thread_stats *first = stats_at(&first_stats);
+
+	while (first != stats && (peek(first->state) == STATS_VACANT ||
+				  strcmp(first->name, stats->name) != 0))
+		first = stats_at(&first->later);
+	return first;
+}
+
 void thread_stats_finish(void)
 {
+	struct thread_stats *stats;
 	char line[LINE_WIDTH];
 
-	for (struct thread_stats *stats = stats_at(&first_stats); stats;
+	for (stats = stats_at(&first_stats); stats;
 	     stats = stats_at(&stats->later)) {
 		if (peek(stats->state) == STATS_VACANT)
 			continue;
-		stats_write(stats, false);
-		if (!settings.stats_file) {
-			stats_format(line, getpid(), stats);
-			output_to_stderr(line);
-		}
+		if (settings.stats_file)
+			stats_write(stats, false);
+		else if (stats_first_alike(stats) != stats)
+			stats_merge(stats_first_alike(stats), stats);
+	}
+	for (stats = stats_at(&first_stats); stats && !settings.stats_file;
+	     stats = stats_at(&stats->later)) {
+		if (peek(stats->state) == STATS_VACANT ||
+		    stats_first_alike(stats) != stats)
+			continue;
+		stats_format(line, getpid(), stats);
+		output_to_stderr(line);
 	}
 }

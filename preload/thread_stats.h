@@ -44,15 +44,18 @@ void thread_stats_raise(struct thread_stats *stats, size_t needed);
 
 /*
  * For the owner, after each request. This has no loop and no system call, and
- * yet it keeps the file right, for a process that is killed.
+ * yet it keeps the file right, for a process that is killed. Returns whether
+ * the figure rose.
  */
-static inline void thread_stats_note(struct thread_stats *stats,
+static inline bool thread_stats_note(struct thread_stats *stats,
 				     const struct own_pool *own)
 {
 	size_t needed = own_needed(own) + stats->unmeasured;
 
-	if (unlikely(needed > stats->needed))
-		thread_stats_raise(stats, needed);
+	if (likely(needed <= stats->needed))
+		return false;
+	thread_stats_raise(stats, needed);
+	return true;
 }
 
 void thread_stats_count_breach(struct thread_stats *stats);

@@ -32,5 +32,6 @@ long pattern_holes(uint32_t scale);
 
 /* loop.c: likewise. */
 long pattern_loop(uint32_t scale);
+long pattern_messages(uint32_t scale);
 
 #endif

@@ -4,7 +4,7 @@
  * Ordinary threads, one more than there are processors, allocate and free as
  * fast as they can, so the loop mostly preempts one inside the allocator. A
  * quarter of the loop's blocks are swapped with theirs, and so are freed by a
- * thread that did not allocate them.
+ * thread that did not allocate them. With "messages", all of them are.
  */
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -18,15 +18,15 @@
 #define MAX_RUNS 100
 #define CYCLE_BLOCKS 32
 #define LIVE_BLOCKS 2048
-#define MAILBOXES (CYCLE_BLOCKS / 4)
 #define MAX_HAMMERS 8
 
-static void *_Atomic mailboxes[MAILBOXES];
+static void *_Atomic mailboxes[CYCLE_BLOCKS];
+static int mailbox_count;
 static atomic_bool finished;
 
 static void swap_with_mailboxes(void **blocks)
 {
-	for (int i = 0; i < MAILBOXES; i++)
+	for (int i = 0; i < mailbox_count; i++)
 		blocks[i] = atomic_exchange(&mailboxes[i], blocks[i]);
 }
 
@@ -76,7 +76,7 @@ static void run_cycles(struct population *own, uint32_t cycles)
 	}
 }
 
-long pattern_loop(uint32_t scale)
+static long run_loop(uint32_t scale)
 {
 	struct population own = population_new(LIVE_BLOCKS, 4, 15, MAX_HAMMERS);
 	struct sched_param priority = { .sched_priority = 50 };
@@ -85,7 +85,7 @@ long pattern_loop(uint32_t scale)
 	long faults;
 
 	samples_reserve(MAX_RUNS * CYCLES * scale);
-	for (int i = 0; i < MAILBOXES; i++)
+	for (int i = 0; i < mailbox_count; i++)
 		mailboxes[i] = block_new(16);
 	for (; count <= get_nprocs() && count < MAX_HAMMERS; count++)
 		hammers[count] = thread_start(hammer, (void *)(uintptr_t)count);
@@ -103,4 +103,16 @@ long pattern_loop(uint32_t scale)
 		pthread_join(hammers[count], NULL);
 	population_drop(&own);
 	return faults;
+}
+
+long pattern_loop(uint32_t scale)
+{
+	mailbox_count = CYCLE_BLOCKS / 4;
+	return run_loop(scale);
+}
+
+long pattern_messages(uint32_t scale)
+{
+	mailbox_count = CYCLE_BLOCKS;
+	return run_loop(scale);
 }

@@ -22,8 +22,9 @@ static const struct pattern {
 	{ "steady", pattern_steady, samples_keep_lower },
 	{ "burst", pattern_burst, samples_keep_lower },
 	{ "holes", pattern_holes, samples_keep_lower },
-	/* Threads make its sequence unrepeatable: plain percentiles. */
+	/* Threads make these sequences unrepeatable: plain percentiles. */
 	{ "loop", pattern_loop, samples_append },
+	{ "messages", pattern_messages, samples_append },
 	{ NULL, NULL, NULL },
 };
 
@@ -87,7 +88,7 @@ int main(int argc, char **argv)
 		pattern++;
 	if (argc != 5 || !pattern->name)
 		errx(2,
-		     "arguments: timer|steady|burst|holes|loop SCALE HEAP_MIB FILE");
+		     "arguments: timer|steady|burst|holes|loop|messages SCALE HEAP_MIB FILE");
 	scale = number(argv[2], 100);
 
 	require_preload();

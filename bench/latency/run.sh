@@ -5,10 +5,16 @@ set -eu -o pipefail
 : "${top_builddir:?run this through make bench-latency}"
 
 runs=${RUNS:-5}
-patterns=(steady burst holes steady-x10 burst-x10 holes-x10 loop
+preload=$top_builddir/preload/.libs/libtlsf-preload.so
+patterns=(steady burst holes steady-x10 burst-x10 holes-x10 loop messages
 	steady-unset burst-unset holes-unset)
 # How far the heap is grown beforehand, in MiB: well above the live data.
-declare -A heap_of=([timer]=1 [steady]=128 [burst]=48 [holes]=160 [loop]=192)
+declare -A heap_of=([timer]=1 [steady]=128 [burst]=48 [holes]=160 [loop]=192
+	[messages]=192)
+
+is_loop() {
+	[[ $1 == loop || $1 == messages ]]
+}
 
 # settings_for CONTENDER HEAP_MIB PATTERN: keep all memory, and have it ready.
 # With no heap to grow, only the first is kept, which loads the contender.
@@ -23,8 +29,14 @@ settings_for() {
 		settings=(LD_PRELOAD= GLIBC_TUNABLES="${tunables%:}")
 		;;
 	tlsf)
-		settings=(LD_PRELOAD="$top_builddir/preload/.libs/libtlsf-preload.so"
-			TLSF_RESERVE="$reserve")
+		# The loop gets its pool by its policy, and the rest by their name.
+		settings=(LD_PRELOAD="$preload" TLSF_THREAD_RESERVE="latency:$reserve")
+		! is_loop "$3" || settings=(LD_PRELOAD="$preload"
+			TLSF_THREAD_RESERVE=64M TLSF_RESERVE="$reserve")
+		settings+=(TLSF_BREACH=abort)
+		;;
+	tlsf-shared)
+		settings=(LD_PRELOAD="$preload" TLSF_RESERVE="$reserve")
 		;;
 	*mimalloc*)
 		settings=(LD_PRELOAD="${1/#mimalloc/libmimalloc.so.2}"
@@ -36,7 +48,7 @@ settings_for() {
 	jemalloc)
 		conf=dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0
 		# Its worst calls flush the cache, which pays only under threads.
-		[ "$3" = loop ] || conf+=,tcache:false
+		is_loop "$3" || conf+=,tcache:false
 		settings=(LD_PRELOAD=libjemalloc.so.2
 			MALLOC_CONF="$conf,lg_extent_max_active_fit:32")
 		;;
@@ -81,13 +93,17 @@ cat <<END
 Nanoseconds, memory locked, the timer's cost included. Each call counts with its
 lowest time in $runs fresh processes. For "loop": all calls of one cycle of a 1 kHz
 SCHED_FIFO loop, over the cycles of all $runs. Page faults are the last process's.
+In "messages", all of that loop's blocks go to other threads or come from them.
+"tlsf" has a pool of its own for the timed thread, and "tlsf-shared" a reserve.
 For "-unset": no settings, and memory is neither locked nor grown beforehand.
 
 END
 {
 	measure timer glibc
 	for pattern in "${chosen[@]}"; do
-		measure "$pattern" glibc tlsf mimalloc jemalloc tcmalloc \
+		ours=(tlsf)
+		[[ $pattern == *-unset ]] || ours+=(tlsf-shared)
+		measure "$pattern" glibc "${ours[@]}" mimalloc jemalloc tcmalloc \
 			"${peers[@]}"
 	done
 } | awk -f "$(dirname "$0")/table.awk"

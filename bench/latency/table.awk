@@ -9,7 +9,7 @@ function conclude() {
 }
 
 BEGIN {
-	row = "%-12s %-9s %8s %6s %7s %8s %8s %9s %6s %s\n"
+	row = "%-12s %-11s %8s %6s %7s %8s %8s %9s %6s %s\n"
 	printf row, "pattern", "malloc", "samples", "median", "99%", "99.9%",
 	       "99.99%", "worst", "faults", "worst call"
 }
@@ -23,12 +23,12 @@ $1 != pattern {
 {
 	printf row, $1, $1 == "timer" ? "none" : $2, $3, $4, $5, $6, $7, $8, $9,
 	       $10
-	column = pattern == "loop" ? 6 : pattern ~ /-unset/ ? 7 : 8
+	column = pattern ~ /^(loop|messages)$/ ? 6 : pattern ~ /-unset/ ? 7 : 8
 	judged = column == 6 ? "at 99.9%" : column == 7 ? "at 99.99%" : "worst call"
 	figure = $column
 	if ($2 == "tlsf") {
 		ours = figure
-	} else if (!best || figure < best) {
+	} else if ($2 != "tlsf-shared" && (!best || figure < best)) {
 		best = figure
 		peer = $2
 	}

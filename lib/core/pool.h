@@ -17,12 +17,14 @@ typedef uint8_t small_t;
 
 /*
  * The rest (lists.h) shortens the usual call but lengthens the worst, so on a
- * microcontroller its members stay 0. The preload relies on it.
+ * microcontroller its members stay 0. The preload's areas rely on it.
  */
+#ifndef POOL_KEEPS_REST
 #if WORD_BITS == 64 || defined(__linux__)
 #define POOL_KEEPS_REST 1
 #else
 #define POOL_KEEPS_REST 0
+#endif
 #endif
 
 /* Four words of bitmap are sooner searched than a top is kept up. */

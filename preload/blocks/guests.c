@@ -171,35 +171,35 @@ void *guest_alloc(const struct request *request)
 	return NULL;
 }
 
-/* The 64 tail bits from that of object @number on. Past the slab's, zeros. */
-static inline uint64_t tails_from(const shared_t *tails, size_t number)
+/*
+ * The set bits in a word of @tails from bit @number on. At the end of a word a
+ * further call goes on with the next, and anywhere else it adds nothing.
+ */
+static inline size_t tails_skip(const shared_t *tails, size_t number)
 {
-	size_t word = number / 64;
-	uint64_t low = word < TAIL_WORDS ? shared_load(&tails[word]) : 0;
-	uint64_t high =
-		word + 1 < TAIL_WORDS ? shared_load(&tails[word + 1]) : 0;
-
-	return low >> number % 64 | high << 1 << (63 - number % 64);
+	if (number / 64 >= TAIL_WORDS)
+		return number;
+	return number +
+	       low_ones(shared_load(&tails[number / 64]) >> number % 64);
 }
 
-_Static_assert(GUEST_MAX / (2 * BIN_STEP) <= 4 * 64, "four steps are enough");
+_Static_assert(GUEST_MAX / (2 * BIN_STEP) <= 4 * 64, "five words are enough");
 
 size_t guest_length(size_t bin, const struct object *object)
 {
 	uintptr_t slab = (uintptr_t)object;
-	size_t number = object_number(bin_shapes[bin].reciprocal, object);
-	const shared_t *tails;
-	size_t length = 1;
+	size_t number = object_number(bin_shapes[bin].reciprocal, object), end;
+	const struct leaf *leaf = map_known_leaf(slab);
+	const shared_t *tails = leaf->objects[leaf_page(slab)] + TAIL_WORDS;
 
-	if (likely(!slab_is_host(shared_load(&map_page(slab)->slab_state))))
+	if (likely(!slab_is_host(
+		    shared_load(&leaf->pages[leaf_page(slab)].slab_state))))
 		return 1;
-	tails = slab_tails(slab);
 	if (shared_load(&tails[number / 64]) >> number % 64 & 1)
 		return 0;
-	length += low_ones(tails_from(tails, number + length));
-	length += low_ones(tails_from(tails, number + length));
-	length += low_ones(tails_from(tails, number + length));
-	return length + low_ones(tails_from(tails, number + length));
+	end = tails_skip(tails, tails_skip(tails, number + 1));
+	end = tails_skip(tails, tails_skip(tails, end));
+	return tails_skip(tails, end) - number;
 }
 
 void guest_free(size_t bin, struct object *object, size_t size)

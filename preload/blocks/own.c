@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Allocates, resizes and frees in a thread's own pool, without any loop. */
+/* Allocates, resizes and frees in a thread's own pool, in bounded time. */
+
+/* The rest would shorten the usual call, but here the worst counts for more. */
+#define POOL_KEEPS_REST 0
+
 #include "own.h"
 
 #include "inbox.h"
@@ -14,48 +18,56 @@ static inline size_t pool_span(const struct pool *pool)
 
 /* Freeing */
 
-HOT_INLINE void own_put_back(struct own_pool *own, void *ptr)
+NOINLINE void own_free(struct own_pool *own, void *ptr)
 {
 	*tag_word(ptr) = tag_key(ptr) ^ OWN_TAG_FREED;
 	pool_free(&own->pool, block_of(ptr));
 }
 
-void own_free(struct own_pool *own, void *ptr)
+HOT_INLINE void delivery_free_one(struct own_pool *own,
+				  struct delivery *delivery)
 {
-	own_put_back(own, ptr);
+	struct object *object = delivery->next;
+
+	delivery->next = object_next(object);
+	delivery->left--;
+	own_free(own, object_unmark(object));
 }
 
-HOT_INLINE void own_free_received(struct own_pool *own)
+void own_take_in(struct own_pool *own)
 {
-	struct object *object = own->received;
+	uint64_t word = __atomic_load_n(&own->inbox, __ATOMIC_ACQUIRE);
 
-	own->received = object_next(object);
-	own->received_left--;
-	own_put_back(own, object_unmark(object));
-}
-
-/* Two, so that a backlog shrinks even if each new block comes back this way. */
-static NOINLINE bool own_free_two_received(struct own_pool *own)
-{
-	own_free_received(own);
-	if (own->received_left)
-		own_free_received(own);
-	return true;
-}
-
-bool own_take_in(struct own_pool *own)
-{
-	if (likely(!own->received_left)) {
-		uint64_t word = __atomic_load_n(&own->inbox, __ATOMIC_ACQUIRE);
-
-		if (likely(inbox_count(word) == own->inbox_seen))
-			return false;
-		own->received = inbox_newest(own, word);
-		own->received_left = inbox_count(word) - own->inbox_seen;
+	if (!own->latest.left && inbox_count(word) != own->inbox_seen) {
+		own->latest.next = inbox_newest(own, word);
+		own->latest.left = inbox_count(word) - own->inbox_seen;
 		own->inbox_seen = inbox_count(word);
 		own->has_received = true;
 	}
-	return own_free_two_received(own);
+	if (own->latest.left | own->backlog.left)
+		delivery_free_one(own, own->latest.left ? &own->latest :
+							  &own->backlog);
+}
+
+void own_catch_up(struct own_pool *own)
+{
+	if (likely(!(own->latest.left | own->backlog.left)))
+		return;
+	if (!own->backlog.left) {
+		own->backlog = own->latest;
+		own->latest.left = 0;
+	}
+	delivery_free_one(own, &own->backlog);
+}
+
+void own_take_in_all(struct own_pool *own)
+{
+	size_t blocks;
+
+	do {
+		blocks = own->pool.blocks;
+		own_take_in(own);
+	} while (own->pool.blocks != blocks);
 }
 
 /* Allocating */
@@ -149,6 +161,11 @@ void *own_alloc_aligned(struct own_pool *own, size_t size, size_t align)
 
 	if (unlikely(size > OWN_SIZE_MAX || align > OWN_SIZE_MAX / 2))
 		return NULL;
+
+	/* A gap too short to be a block would cost the next one a whole step.
+	 */
+	if (round_up(need, align) - need < BLOCK_MIN)
+		need = round_up(need, align);
 	block = pool_find_aligned(&own->pool, need, align, TAG_SIZE);
 	if (unlikely(!block))
 		return wilderness_alloc(own, need, align);
@@ -173,16 +190,21 @@ HOT_INLINE bool wilderness_resize(struct own_pool *own, struct block *block,
 	return true;
 }
 
+/*
+ * A block that loses more than half moves if it can. Cut in place, it would
+ * stand in the middle of the room that the next such block needs.
+ */
 void *own_resize(struct own_pool *own, void *ptr, size_t size)
 {
 	struct block *block = block_of(ptr), *other;
 	size_t need = need_for(size);
+	bool cuts_deep = need < block_size(block) / 2;
 
 	if (unlikely(size > OWN_SIZE_MAX))
 		return NULL;
-	if (pool_resize(&own->pool, block, need))
-		return ptr;
 	other = pool_find(&own->pool, need);
+	if (!(other && cuts_deep) && pool_resize(&own->pool, block, need))
+		return ptr;
 	if (other)
 		return own_take(own, other, need, 0);
 	if (block_at(block_next(block), block_room_after(block)) == own->end)

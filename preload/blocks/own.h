@@ -23,6 +23,12 @@
 /* The largest pool. The inbox's word has room for offsets up to twice this. */
 #define OWN_SIZE_MAX ((size_t)1 << (WORD_BITS == 64 ? 34 : 30))
 
+/* Blocks that the owner has seen in the inbox, and has not yet freed. */
+struct delivery {
+	struct object *next;
+	uint32_t left;
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a line apart. */
 struct own_pool {
 	struct pool pool;
@@ -30,10 +36,11 @@ struct own_pool {
 	struct block *limit; /* How far that may move. */
 	size_t mapped;	     /* Bytes, from the start of this struct. */
 
-	/* The blocks that the owner has seen in the inbox, and not yet freed.
+	/*
+	 * A long delivery becomes the backlog, so that the blocks which come
+	 * after it need not wait until it is done.
 	 */
-	struct object *received;
-	uint32_t received_left;
+	struct delivery latest, backlog;
 	uint32_t inbox_seen;
 	bool has_received;
 
@@ -144,8 +151,13 @@ static inline bool own_has_freed(const struct own_pool *own, const void *ptr)
 
 /* The owner's calls, in own.c. None of these has a loop. */
 
-/* Frees two blocks from the inbox, if it has any. False if it had none. */
-bool own_take_in(struct own_pool *own);
+/*
+ * Each of these frees one block that has come in, if there is any: the first
+ * before a request, and the second after it. With two for each request, a
+ * backlog shrinks even if every new block comes back this way.
+ */
+void own_take_in(struct own_pool *own);
+void own_catch_up(struct own_pool *own);
 
 /* These return NULL if there is no room. @align is above BLOCK_ALIGN. */
 void *own_alloc(struct own_pool *own, size_t size);
@@ -163,11 +175,8 @@ static inline void *own_alloc_any(struct own_pool *own, size_t size,
 				     own_alloc(own, size);
 }
 
-static inline void own_take_in_all(struct own_pool *own)
-{
-	while (own_take_in(own))
-		;
-}
+/* For calls that have no bound anyway. */
+void own_take_in_all(struct own_pool *own);
 
 /* Freeing another thread's block, in own_life.c. The block has no twin. */
 
