@@ -93,7 +93,7 @@ struct own_pool *own_create(size_t size, bool can_grow)
 		return NULL;
 	own = can_grow ? map_with_room(mapped) : NULL;
 	if (!own)
-		own = system_map_aligned(mapped, HUGE_PAGE);
+		own = system_map_huge(mapped);
 	if (!own || !own_add(own, range_at((uintptr_t)own, mapped)))
 		return NULL;
 	pool_set_table(&own->pool, &own->heads[CLASS_FIRST], CLASS_COUNT);

@@ -21,6 +21,8 @@
 #define MADV_DONTNEED_LOCKED 24
 #endif
 
+#define READ_WRITE (PROT_READ | PROT_WRITE)
+
 /* From here on, mappings are advised alike, so that they count as one. */
 #define MERGING_LEAST (1024 * MIB)
 
@@ -54,10 +56,10 @@ static struct range system_pages_around(struct range range)
 }
 
 /* Never MAP_FIXED, which would replace what the program has mapped there. */
-static void *map_near(uintptr_t hint, size_t size)
+static void *map_near(uintptr_t hint, size_t size, int access)
 {
 	int saved_errno = errno;
-	void *memory = mmap((void *)hint, size, PROT_READ | PROT_WRITE,
+	void *memory = mmap((void *)hint, size, access,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	breach_note(TLSF_BREACH_GROWTH);
@@ -67,7 +69,7 @@ static void *map_near(uintptr_t hint, size_t size)
 
 void *system_map(size_t size)
 {
-	return map_near(0, size);
+	return map_near(0, size, READ_WRITE);
 }
 
 bool system_unmap(void *memory, size_t size)
@@ -128,7 +130,7 @@ uintptr_t system_probe(uintptr_t hint, size_t size)
 	void *memory = NULL;
 
 	if (size <= limit_room(peek(system_usage.mapped)))
-		memory = map_near(hint, size);
+		memory = map_near(hint, size, READ_WRITE);
 	if (memory)
 		system_unmap(memory, size);
 	return (uintptr_t)memory;
@@ -136,7 +138,7 @@ uintptr_t system_probe(uintptr_t hint, size_t size)
 
 enum map_result system_map_at(struct range range)
 {
-	void *memory = map_near(range.start, range_size(range));
+	void *memory = map_near(range.start, range_size(range), READ_WRITE);
 
 	if (!memory)
 		return MAP_REFUSED;
@@ -163,10 +165,10 @@ enum map_result system_map_blocks_at(struct range range)
  * Takes the highest aligned place. The kernel maps downwards, so that usually
  * touches the mapping before, and the two count as one against max_map_count.
  */
-void *system_map_aligned(size_t size, size_t align)
+static void *map_aligned(size_t size, size_t align, int access)
 {
 	size_t padding = excess(align, system_page_size());
-	char *memory = system_map(size + padding);
+	char *memory = map_near(0, size + padding, access);
 	char *start;
 
 	if (!memory)
@@ -177,13 +179,33 @@ void *system_map_aligned(size_t size, size_t align)
 	return start;
 }
 
+/*
+ * Under mlockall(), memory that can be accessed is faulted in as it is mapped,
+ * in small pages. So the advice has to come before the access.
+ */
+void *system_map_huge(size_t size)
+{
+	void *memory = map_aligned(size, HUGE_PAGE, PROT_NONE);
+	int saved_errno = errno;
+
+	if (!memory)
+		return NULL;
+	system_advise_huge(range_at((uintptr_t)memory, size),
+			   !settings.no_huge_pages);
+	if (!mprotect(memory, size, READ_WRITE))
+		return memory;
+	errno = saved_errno;
+	system_unmap(memory, size);
+	return NULL;
+}
+
 void *system_map_blocks(size_t size, size_t align)
 {
 	void *memory;
 
 	if (!limit_charge(size))
 		return NULL;
-	memory = system_map_aligned(size, align);
+	memory = map_aligned(size, align, READ_WRITE);
 	limit_settle(size, memory);
 	return memory;
 }

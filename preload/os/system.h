@@ -33,7 +33,7 @@ enum map_result {
 
 /* Zeroed memory outside TLSF_LIMIT: for our records and threads' own pools. */
 void *system_map(size_t size);
-void *system_map_aligned(size_t size, size_t align);
+void *system_map_huge(size_t size); /* Aligned, and advised, for huge pages. */
 enum map_result system_map_at(struct range range);
 bool system_unmap(void *memory, size_t size);
 
