@@ -52,4 +52,4 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AS_IF([test $preload = no], [AC_MSG_WARN([only the pool library will be built: \
-the preload, libtlsf-malloc, tlsf-compare and tlsf-trace need glibc 2.34])])
+the preload, libtlsf-malloc and the tools need glibc 2.34])])

@@ -128,7 +128,8 @@ struct reserve_result owner_lock_again(void)
 	if (own->is_promised)
 		result = owner_lock(owner, own);
 	if (own->slumber && owner->stats)
-		thread_stats_set_name(owner->stats, owner->stats->name);
+		thread_stats_describe(owner->stats, owner->stats->name,
+				      owner->stats->given);
 	poke(own->slumber, 0);
 	own->is_watched = own_needs_watching(own);
 	return result;
@@ -150,7 +151,7 @@ void owner_leave(void)
 		own_send(object);
 	}
 	outboxes_collect_all();
-	own_take_in(own);
+	own_take_in_all(own);
 	if (owner->stats) {
 		thread_stats_note(owner->stats, own);
 		thread_stats_end(owner->stats);
@@ -159,11 +160,13 @@ void owner_leave(void)
 	owner->pool = NULL;
 }
 
-/* Blocks that are waiting in an inbox count as used. */
+/* Blocks that wait in another thread's inbox count as used. */
 RACES_ON_PURPOSE size_t owners_free_bytes(void)
 {
 	size_t bytes = 0;
 
+	if (thread_owner())
+		own_take_in_all(thread_owner()->pool);
 	for (const struct owner *owner = owners; owner; owner = owner->older) {
 		if (owner->pool)
 			bytes += excess(owner->pool->mapped,

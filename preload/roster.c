@@ -103,12 +103,13 @@ static ptrdiff_t member_wanted(const struct member *member)
 	return size > member->asked ? size : member->asked;
 }
 
-static void member_show_name(const struct member *member)
+static void member_describe(const struct member *member)
 {
 	const struct thread *thread = variable_of(member->thread, &this_thread);
 
 	if (thread->owner && thread->owner->stats)
-		thread_stats_set_name(thread->owner->stats, member->name);
+		thread_stats_describe(thread->owner->stats, member->name,
+				      member->given);
 }
 
 static struct reserve_result member_give(struct member *member, ptrdiff_t size)
@@ -140,7 +141,7 @@ static void member_update(struct member *member)
 		if (member->given < 0)
 			member_give(member, 0);
 	}
-	member_show_name(member);
+	member_describe(member);
 }
 
 static void member_set_name(struct member *member, const char *name)
@@ -163,7 +164,7 @@ static void member_exit(void *unused)
 	turn_begin(&turn);
 	if (thread_owner() && settings.stats) {
 		system_thread_name(this_member.name);
-		member_show_name(&this_member);
+		member_describe(&this_member);
 	}
 	owner_leave();
 	if (this_member.tid)
@@ -328,7 +329,7 @@ struct reserve_result roster_ask(size_t size)
 	if (result.in_effect)
 		this_member.asked = this_member.given;
 	system_thread_name(this_member.name);
-	member_show_name(&this_member);
+	member_describe(&this_member);
 	turn_end(&turn);
 	return result;
 }

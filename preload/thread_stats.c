@@ -79,6 +79,10 @@ static void stats_format(char line[LINE_WIDTH], pid_t pid, void *context)
 		figure_write(end, peek(stats->needed));
 		end = line_append_number(end + sizeof(uint64_t),
 					 "breaches=", peek(stats->breaches));
+		end = peek(stats->given) < 0 ?
+			      line_append(end, " pool=none") :
+			      line_append_number(end, " pool=",
+						 (size_t)peek(stats->given));
 	}
 	line_end(end);
 }
@@ -117,12 +121,14 @@ struct thread_stats *thread_stats_begin(void)
 }
 
 /* A pipe cannot be rewritten, so it gets the line only at exit. */
-void thread_stats_set_name(struct thread_stats *stats, const char *name)
+void thread_stats_describe(struct thread_stats *stats, const char *name,
+			   ptrdiff_t given)
 {
 	char text[LINE_WIDTH];
 	size_t column;
 
 	line_copy_name(stats->name, name, sizeof(stats->name));
+	poke(stats->given, given);
 	if (!settings.stats_file || output_is_stream())
 		return;
 	stats_write(stats, true);

@@ -14,6 +14,8 @@ struct thread_stats {
 			      grow. */
 	char *figure;	   /* Where the file's mapping has the size, or NULL. */
 	size_t breaches;
+	ptrdiff_t given; /* The size of its pool. Negative if that only
+			    measures. */
 	char name[THREAD_NAME_SIZE];
 	enum {
 		STATS_VACANT,
@@ -66,7 +68,8 @@ void thread_stats_count_breach(struct thread_stats *stats);
 struct thread_stats *thread_stats_begin(void);
 
 /* Also brings the line into the file. */
-void thread_stats_set_name(struct thread_stats *stats, const char *name);
+void thread_stats_describe(struct thread_stats *stats, const char *name,
+			   ptrdiff_t given);
 
 void thread_stats_end(struct thread_stats *stats);
 

@@ -28,7 +28,7 @@ bench_mixes_mix_LDADD = -ldl
 
 CLEANFILES += bench/mixes/results.tsv
 EXTRA_DIST += bench/mixes/reserve.sh bench/mixes/run.sh bench/mixes/seeds.sh \
-	bench/mixes/table.awk
+	bench/mixes/table.awk bench/mixes/thread-reserve.sh
 
 run_mixes = top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/mixes/run.sh
 
@@ -36,6 +36,7 @@ phony += bench-mixes
 bench-mixes: preload/libtlsf-preload.la bench/mixes/mix
 	@$(run_mixes)
 
-phony += bench-reserve
-bench-reserve: preload/libtlsf-preload.la bench/mixes/mix
-	@top_builddir='$(abs_top_builddir)' bash $(srcdir)/bench/mixes/reserve.sh
+phony += bench-reserve bench-thread-reserve
+bench-reserve bench-thread-reserve: preload/libtlsf-preload.la bench/mixes/mix
+	@top_builddir='$(abs_top_builddir)' \
+		bash $(srcdir)/bench/mixes/$(@:bench-%=%).sh

@@ -12,11 +12,6 @@ run_with() {
 	timeout 120 env LD_PRELOAD="$preload" TLSF_STATS=1 "${@:2}" "$mix" "$1" 2>&1
 }
 
-# figure NAME TEXT
-figure() {
-	grep -oP "\\b$1=\\K\\d+" <<<"$2" | tail -n 1
-}
-
 # measure SEED: seed, threads, live bytes, MiB suggested, aligned?, enough?
 measure() {
 	local first second size enough=0

@@ -25,3 +25,8 @@ choose_seeds() {
 		done
 	done
 }
+
+# figure NAME TEXT: the last number that TEXT gives for NAME.
+figure() {
+	grep -oP "\\b$1=\\K\\d+" <<<"$2" | tail -n 1
+}

@@ -18,10 +18,50 @@ static inline size_t pool_span(const struct pool *pool)
 
 /* Freeing */
 
-NOINLINE void own_free(struct own_pool *own, void *ptr)
+static NOINLINE void own_merge(struct own_pool *own, struct block *block)
+{
+	pool_free(&own->pool, block);
+}
+
+static inline void tag_set_freed(void *ptr)
 {
 	*tag_word(ptr) = tag_key(ptr) ^ OWN_TAG_FREED;
-	pool_free(&own->pool, block_of(ptr));
+}
+
+/*
+ * Merging has to read both neighbours, and a real-time thread mostly finds
+ * those gone from the processor's caches. So it only asks for them now, and
+ * merges the block in the next call, by when they have arrived.
+ */
+void own_free(struct own_pool *own, void *ptr)
+{
+	struct block *block = block_of(ptr), *before = own->unmerged;
+
+	tag_set_freed(ptr);
+	own->unmerged = block;
+	__builtin_prefetch(block_prev_footer(block_next(block)), 1);
+	__builtin_prefetch(&block_next(block)->pprev, 1);
+	__builtin_prefetch(block_merged(block), 1);
+	if (before)
+		own_merge(own, before);
+}
+
+/* Starts on the next delivery if the latest is done. False if none has blocks.
+ */
+HOT_INLINE bool own_receive(struct own_pool *own)
+{
+	uint64_t word;
+
+	if (own->latest.left)
+		return true;
+	word = __atomic_load_n(&own->inbox, __ATOMIC_ACQUIRE);
+	if (likely(inbox_count(word) == own->inbox_seen))
+		return own->backlog.left;
+	own->latest.next = inbox_newest(own, word);
+	own->latest.left = inbox_count(word) - own->inbox_seen;
+	own->inbox_seen = inbox_count(word);
+	own->has_received = true;
+	return true;
 }
 
 HOT_INLINE void delivery_free_one(struct own_pool *own,
@@ -31,27 +71,27 @@ HOT_INLINE void delivery_free_one(struct own_pool *own,
 
 	delivery->next = object_next(object);
 	delivery->left--;
-	own_free(own, object_unmark(object));
+	__builtin_prefetch(delivery->next, 1);
+	tag_set_freed(object_unmark(object));
+	own_merge(own, block_of(object));
 }
 
 void own_take_in(struct own_pool *own)
 {
-	uint64_t word = __atomic_load_n(&own->inbox, __ATOMIC_ACQUIRE);
+	struct block *unmerged = own->unmerged;
 
-	if (!own->latest.left && inbox_count(word) != own->inbox_seen) {
-		own->latest.next = inbox_newest(own, word);
-		own->latest.left = inbox_count(word) - own->inbox_seen;
-		own->inbox_seen = inbox_count(word);
-		own->has_received = true;
-	}
-	if (own->latest.left | own->backlog.left)
+	if (unmerged) {
+		own->unmerged = NULL;
+		own_merge(own, unmerged);
+	} else if (own_receive(own)) {
 		delivery_free_one(own, own->latest.left ? &own->latest :
 							  &own->backlog);
+	}
 }
 
 void own_catch_up(struct own_pool *own)
 {
-	if (likely(!(own->latest.left | own->backlog.left)))
+	if (likely(!own_receive(own)))
 		return;
 	if (!own->backlog.left) {
 		own->backlog = own->latest;

@@ -32,9 +32,10 @@ struct delivery {
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a line apart. */
 struct own_pool {
 	struct pool pool;
-	struct block *end;   /* The end marker. */
-	struct block *limit; /* How far that may move. */
-	size_t mapped;	     /* Bytes, from the start of this struct. */
+	struct block *end;	/* The end marker. */
+	struct block *limit;	/* How far that may move. */
+	struct block *unmerged; /* The block that the owner freed last. */
+	size_t mapped;		/* Bytes, from the start of this struct. */
 
 	/*
 	 * A long delivery becomes the backlog, so that the blocks which come
@@ -152,9 +153,9 @@ static inline bool own_has_freed(const struct own_pool *own, const void *ptr)
 /* The owner's calls, in own.c. None of these has a loop. */
 
 /*
- * Each of these frees one block that has come in, if there is any: the first
- * before a request, and the second after it. With two for each request, a
- * backlog shrinks even if every new block comes back this way.
+ * Each of these merges one freed block, if there is any: the first before a
+ * request, and the second after it. With two for each request, a backlog
+ * shrinks even if every new block comes back through the inbox.
  */
 void own_take_in(struct own_pool *own);
 void own_catch_up(struct own_pool *own);

@@ -7,6 +7,9 @@
  *                                -> run         larger      /  address first
  *                                -> a mapping of its own, from 32 MiB
  *
+ * That is the shared heap. A real-time thread can have a TLSF pool of its own
+ * instead, with a proved bound: start with ../bounded.h for that.
+ *
  * P1  Nobody waits. A busy area is passed over, and a free into it is queued.
  *     All else that threads share is lock-free, and valid after every store.
  *     So a thread that is stopped, or lost in a fork, holds up no other.

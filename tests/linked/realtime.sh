@@ -31,25 +31,40 @@ sudo() {
 }
 export -f c++ sudo
 
-reserve_in() {
-	sed -n 's/.*TLSF_RESERVE=\([0-9]*\)M.*/\1/p' | grep -m1 .
+# The largest size in the text, in bytes.
+pool_in() {
+	grep -oP 'TLSF_THREAD_RESERVE=(control:)?\K\d+[KM]' | numfmt --from=iec |
+		sort -n | tail -n 1
 }
 
 measures() {
 	local needed chosen
 
-	follow Measure && needed=$(reserve_in <said) &&
-		chosen=$(commands Link | reserve_in) &&
-		[ "$needed" -le "$chosen" ]
+	follow Measure && needed=$(pool_in <said) &&
+		chosen=$(commands Link | pool_in) && [ "$needed" -le "$chosen" ]
 }
 
 fails_when_small() {
-	follow Link 's/TLSF_RESERVE=[0-9]*M/TLSF_RESERVE=1M/' &&
-		! follow Check && grep 'its TLSF_RESERVE of 1048576' said
+	follow Link 's/control:[0-9]*M/control:1K/' &&
+		! follow Check && grep 'its TLSF_THREAD_RESERVE of 1024' said
 }
 
-fails_without_reserve() {
-	follow Link 's/TLSF_RESERVE=[0-9]*M//' && ! follow Check
+fails_without_pool() {
+	follow Link 's/TLSF_THREAD_RESERVE=[^"]*//' && ! follow Check
+}
+
+# The program has lost the allocator, but a child of its still has it.
+ignores_a_child() {
+	follow Link && mv controller child &&
+		printf '%s\n' '#!/bin/sh' './child 50' 'true' >controller &&
+		chmod +x controller && ! follow Check &&
+		grep ' thread=control ' stats.* && rm controller
+}
+
+# Other compilers and flags may give other figures, but the tool has to run.
+proves() {
+	follow Prove
+	grep -E '^malloc |tlsf-bound: .* in ' said
 }
 
 fails_without_tlsf() {
@@ -62,7 +77,7 @@ as_user() {
 
 # A host can refuse real-time scheduling even to those with the capability.
 can_deploy() {
-	has_static && cp "$(command -v chrt)" probe && chmod go+rx . probe &&
+	cp "$(command -v chrt)" probe && chmod go+rx . probe &&
 		setcap cap_sys_nice,cap_ipc_lock+ep probe &&
 		as_user ./probe -f 80 true
 }
@@ -70,18 +85,20 @@ can_deploy() {
 # A refused lock, a refused priority and a breach would each print a line.
 deploys() {
 	ulimit -l 0 -r 0
-	follow Deploy && chmod go+rx controller &&
+	follow Deploy && chmod -R go+rX controller "$prefix" &&
 		prints '' as_user ./controller 200
 }
 
 PATH=$PATH:/usr/sbin:/sbin
-check 'measure: the reserve on the page is enough' measures
+check 'measure: the pool on the page is enough' measures
 check 'compare' follow Compare
-check_if has_static 'link' follow Link
-check_if has_static 'check: no breach' follow Check
+check 'link' follow Link
+check_with objdump 'prove' proves
+check 'check: no breach' follow Check
 check_if can_deploy 'deploy: an ordinary user gets the lock and the priority' \
 	deploys
-check_if has_static 'the check fails with too small a reserve' fails_when_small
-check_if has_static 'with no reserve' fails_without_reserve
+check 'the check fails with too small a pool' fails_when_small
+check 'with no pool' fails_without_pool
+check "on another process's line" ignores_a_child
 check 'and on another malloc' fails_without_tlsf
 tap_done

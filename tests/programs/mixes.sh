@@ -92,6 +92,12 @@ check "seed $pinning_seed: the blocks hold what they do on glibc" \
 check "seed $pinning_seed: peak RSS" within $pinning_seed peak_rss 200 0
 check "the seeds rerun in the fixed heap that each suggests" \
 	env SEEDS="${seeds[*]} $threaded_seed" bash "$mixes/reserve.sh"
+if chrt -f 1 true 2>/dev/null; then
+	check "and in the thread's own pool that each suggests" \
+		env SEEDS="$one_thread_seed 13 18" bash "$mixes/thread-reserve.sh"
+else
+	skip "and in the thread's own pool that each suggests" 'no SCHED_FIFO'
+fi
 check "a seed of one thread repeats" repeats $one_thread_seed
 check "a seed of many threads repeats" repeats $threaded_seed
 check "a failed allocation ends the run" \
