@@ -94,7 +94,8 @@ static NOINLINE void free_foreign(void *ptr, struct owner *owner)
 	release_foreign(owner, ptr, &found);
 }
 
-/* Whatever is not a live block of its own, misuse included, counts as foreign.
+/*
+ * Whatever is not a live block of its own, misuse included, counts as foreign.
  */
 void bounded_free(void *ptr, struct owner *owner)
 {

@@ -24,7 +24,8 @@ void *bounded_resize(void *ptr, size_t size, struct owner *owner);
 
 void bounded_free(void *ptr, struct owner *owner);
 
-/* For a block of a slab or an area that the inline path has found to be live.
+/*
+ * For a block of a slab or an area that the inline path has found to be live.
  */
 void bounded_free_shared(void *ptr, struct owner *owner);
 

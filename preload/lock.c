@@ -97,7 +97,8 @@ struct reserve_result lock_reserve(void)
 	return tally;
 }
 
-/* The allocator comes first, since a pool that is refused leaves room for it.
+/*
+ * The allocator comes first, since a pool that is refused leaves room for it.
  */
 struct reserve_result lock_own_pool(struct range pool, struct range record)
 {

@@ -11,7 +11,8 @@ struct reserve_result {
 	size_t lock_bytes; /* What ulimit -l has to allow. */
 };
 
-/* Faults in and locks the pinned pages, their records and the allocator itself.
+/*
+ * Faults in and locks the pinned pages, their records and the allocator itself.
  */
 struct reserve_result lock_reserve(void);
 

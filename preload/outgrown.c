@@ -17,7 +17,8 @@
 /* More than a block's header, its rounding and the gap before it can take. */
 #define BLOCK_EXTRA (4 * BLOCK_MIN)
 
-/* A new block, or one to replace @old, of which @usable bytes are to be kept.
+/*
+ * A new block, or one to replace @old, of which @usable bytes are to be kept.
  */
 struct call {
 	struct own_pool *own;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Follows the threads of the process, and gives a pool to those that want one.
+/*
+ * Follows the threads of the process, and gives a pool to those that want one.
  */
 #include "roster.h"
 
@@ -72,7 +73,8 @@ static void turn_begin(struct turn *turn)
 	pthread_mutex_lock(&roster.lock);
 }
 
-/* Its system calls are outside the promise of a reserve, and so are no breach.
+/*
+ * Its system calls are outside the promise of a reserve, and so are no breach.
  */
 static void turn_end(struct turn *turn)
 {
@@ -123,7 +125,8 @@ static struct reserve_result member_give(struct member *member, ptrdiff_t size)
 	return result;
 }
 
-/* With an empty pool in place of the one it wanted, its breaches are counted.
+/*
+ * With an empty pool in place of the one it wanted, its breaches are counted.
  */
 static void member_update(struct member *member)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Sends a call past the cache to the thread's own pool, or to the shared heap.
+/*
+ * Sends a call past the cache to the thread's own pool, or to the shared heap.
  */
 #include "route.h"
 

@@ -145,7 +145,8 @@ static void stats_merge(struct thread_stats *into,
 	poke(into->breaches, peek(into->breaches) + peek(from->breaches));
 }
 
-/* A running thread keeps its line in the file to itself, for it writes there.
+/*
+ * A running thread keeps its line in the file to itself, for it writes there.
  */
 void thread_stats_end(struct thread_stats *stats)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* TLSF_STATS: one line per name of an owner, with the pool that it would need.
+/*
+ * TLSF_STATS: one line per name of an owner, with the pool that it would need.
  */
 #ifndef PRELOAD_THREAD_STATS_H
 #define PRELOAD_THREAD_STATS_H
@@ -10,12 +11,10 @@
 
 struct thread_stats {
 	size_t needed;
-	size_t unmeasured; /* Went to the shared heap, as the pool could not
-			      grow. */
+	size_t unmeasured; /* Requests for which the pool could not grow. */
 	char *figure;	   /* Where the file's mapping has the size, or NULL. */
 	size_t breaches;
-	ptrdiff_t given; /* The size of its pool. Negative if that only
-			    measures. */
+	ptrdiff_t given; /* Its pool's size, or negative if that measures. */
 	char name[THREAD_NAME_SIZE];
 	enum {
 		STATS_VACANT,

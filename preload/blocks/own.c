@@ -46,7 +46,8 @@ void own_free(struct own_pool *own, void *ptr)
 		own_merge(own, before);
 }
 
-/* Starts on the next delivery if the latest is done. False if none has blocks.
+/*
+ * Starts on the next delivery if the latest is done. False if none has blocks.
  */
 HOT_INLINE bool own_receive(struct own_pool *own)
 {
@@ -202,7 +203,8 @@ void *own_alloc_aligned(struct own_pool *own, size_t size, size_t align)
 	if (unlikely(size > OWN_SIZE_MAX || align > OWN_SIZE_MAX / 2))
 		return NULL;
 
-	/* A gap too short to be a block would cost the next one a whole step.
+	/*
+	 * A gap too short to be a block would cost the next one a whole step.
 	 */
 	if (round_up(need, align) - need < BLOCK_MIN)
 		need = round_up(need, align);

@@ -45,9 +45,8 @@ struct own_pool {
 	uint32_t inbox_seen;
 	bool has_received;
 
-	bool is_watched; /* Its owner's calls take the way that has no bound. */
-	bool is_promised; /* It does not only measure: to outgrow it is a
-			     breach. */
+	bool is_watched;  /* Its owner's calls take the way with no bound. */
+	bool is_promised; /* To outgrow it is a breach. Or it only measures. */
 	bool can_grow;	  /* It goes on beyond its size, to measure the need. */
 	size_t size;	  /* As it was asked for. */
 	size_t slumber;	  /* In a forked child: what it waits for, in bytes. */

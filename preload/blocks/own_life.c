@@ -6,7 +6,8 @@
 #include "inbox.h"
 #include "walk.h"
 
-/* A pool that can grow starts in one of so many places, each with room above.
+/*
+ * A pool that can grow starts in one of so many places, each with room above.
  */
 #define PLACES 32
 
@@ -187,7 +188,8 @@ static void own_shrink(struct own_pool *own)
 			      own->mapped));
 }
 
-/* Blocks that arrive while it shrinks are freed by being left out of the count.
+/*
+ * Blocks that arrive while it shrinks are freed by being left out of the count.
  */
 void own_retire(struct own_pool *own)
 {

@@ -36,7 +36,8 @@ bool output_is_standard(const char *name);
 /* "%p" in @name is the process id. False if the name is too long. */
 bool output_set_file(const char *name);
 
-/* Whether that file is a pipe or a terminal, whose lines cannot be rewritten.
+/*
+ * Whether that file is a pipe or a terminal, whose lines cannot be rewritten.
  */
 bool output_is_stream(void);
 

@@ -13,7 +13,8 @@ struct owner {
 	struct object *unsent;	    /* Lost a race for another pool's inbox. */
 	struct thread_stats *stats; /* NULL without TLSF_STATS. */
 
-	/* Asking libc for these would take the owner's calls out of the proof.
+	/*
+	 * Asking libc for these would take the owner's calls out of the proof.
 	 */
 	int *errno_place;
 	size_t page_size;
