@@ -114,7 +114,7 @@ static struct range slab_survey(uintptr_t slab, size_t bin, size_t length)
 /* The bound falls first, and readers trust the tail bits only in a host. */
 static void slab_make_host(uintptr_t slab)
 {
-	poke(map_label(slab)->bound, 0);
+	slab_drop_bound(slab);
 	for (size_t i = 0; i < TAIL_WORDS; i++)
 		poke(slab_tails(slab)[i], 0);
 }
@@ -139,6 +139,7 @@ static struct object *slab_lodge(uintptr_t slab, size_t bin, size_t size)
 	shared_add(&map_page(slab)->slab_state, SLAB_GUEST);
 	bits_add(slab_bits(slab), first, first + length, UINT64_MAX);
 	bits_add(slab_tails(slab), first + 1, first + length, 1);
+	objects_unmark(slab + first * bin_size(bin), length, bin_size(bin));
 	if (slab_count_taken(slab, bin, length))
 		slab_put(slab, bin);
 	return (struct object *)(slab + first * bin_size(bin));
@@ -166,7 +167,7 @@ void *guest_alloc(const struct request *request)
 		if (object)
 			return request->zeroed ?
 				       memset(object, 0, request->size) :
-				       object_unmark(object);
+				       object;
 	}
 	return NULL;
 }

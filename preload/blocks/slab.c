@@ -47,6 +47,7 @@ static uintptr_t slab_create(size_t bin, size_t medium_most)
 	for (size_t done = 0; done < objects; done += 64)
 		poke(bits[done / 64], ones(min_size(objects - done, 64)));
 	poke(map_page(slab)->slab_state, SLAB_YOUNG | objects);
+	map_page(slab)->patchy = false;
 	poke(map_label(slab)->reciprocal, bin_shapes[bin].reciprocal);
 	map_set_kind(slab, bin);
 	return slab;
@@ -70,6 +71,21 @@ uintptr_t slab_get(size_t bin, size_t medium_most)
 	return !slab && passed && set_remove(bin, passed) ? passed : slab;
 }
 
+/* Unless the bound has fallen, just the objects below it are marked (S4). */
+static void slab_unmark(uintptr_t slab, size_t bin)
+{
+	size_t count = map_label(slab)->bound / bound_for(bin, 1);
+	size_t size = bin_size(bin);
+
+	if (unlikely(map_page(slab)->patchy)) {
+		objects_unmark(slab, bin_shapes[bin].objects, size);
+		return;
+	}
+#pragma GCC unroll 8
+	for (size_t number = 0; number < count; number++)
+		object_unmark((struct object *)(slab + number * size));
+}
+
 /*
  * The last object may be freed just before the slab enters the set, by a thread
  * that then fails to find it there. So look again afterwards. By then the page
@@ -89,6 +105,7 @@ void slab_put(uintptr_t slab, size_t bin)
 	count_add(free, bin, -(uint64_t)objects);
 	if (!bin_is_small(bin))
 		counter_add(&medium_bytes, -PAGE_BYTES);
+	slab_unmark(slab, bin);
 	poke(map_label(slab)->bound, 0);
 	map_set_kind(slab, KIND_NONE);
 	pages_give(range_at(slab, PAGE_BYTES));
@@ -239,7 +256,7 @@ bool slab_purge(uintptr_t slab, size_t bin)
 			slab + (end < objects ? end * size : PAGE_BYTES) });
 		if (!range_size(hole))
 			continue;
-		poke(map_label(slab)->bound, 0);
+		slab_drop_bound(slab);
 		purged |= system_purge(hole);
 	}
 	slab_put(slab, bin);

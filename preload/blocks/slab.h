@@ -10,6 +10,8 @@
  * S3  Bits are set before they are counted, so the count can always be taken.
  * S4  Every free object below the bound in the page's label is marked. Those
  *     that are new or purged are not, and there free() looks at the bits.
+ * S5  No mark is left in memory that goes to another use. A program could copy
+ *     it out unread, and later back to an object at the same address.
  */
 #ifndef PRELOAD_SLAB_H
 #define PRELOAD_SLAB_H
@@ -61,6 +63,22 @@ struct batch slab_take(uintptr_t *slab, size_t bin, size_t most);
 struct batch slab_free_some(size_t bin, struct batch batch);
 
 void slab_free(size_t bin, struct object *object);
+
+/* For the thread that has @slab: leaves every free() to look at the bits. */
+static inline void slab_drop_bound(uintptr_t slab)
+{
+	poke(map_label(slab)->bound, 0);
+	map_page(slab)->patchy = true;
+}
+
+/* Unmarks @count free objects (S5). A purged page is read, and stays purged. */
+static inline void objects_unmark(uintptr_t first, size_t count, size_t size)
+{
+	for (; count--; first += size) {
+		if (((struct object *)first)->seal)
+			object_unmark((struct object *)first);
+	}
+}
 
 /* After the bits (S3). False if that leaves none free: then see S2. */
 bool slab_count_taken(uintptr_t slab, size_t bin, size_t count);

@@ -54,7 +54,8 @@ struct page {
 		void *next_posted; /* The link of a large block in an outbox. */
 	};
 	struct {
-		uint64_t size : 53;  /* Of a large block. */
+		uint64_t size : 52;  /* Of a large block. */
+		uint64_t patchy : 1; /* A slab's bound has fallen. */
 		uint64_t posted : 1; /* It is in an outbox, and so is freed. */
 		uint64_t offset : 8; /* Of a mapping within the page, in KiB. */
 		uint64_t grown : 1;  /* It was given room to grow into. */
