@@ -2,7 +2,6 @@
 /* Serves an owner beyond its pool, and measures how large that should be. */
 #include "outgrown.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "blocks/sweep.h"
@@ -87,23 +86,19 @@ static void *deliver_with_twin(const struct call *call, void *ptr)
 	return pool_deliver(call, ptr);
 }
 
-/* The bound is lost anyway, so the whole inbox may be freed before failing. */
-static void *serve_from_shared_heap(const struct call *call)
+/* The bound is lost anyway, so the whole inbox is freed for another try. */
+static void *serve_without_growing(const struct call *call)
 {
 	struct thread_stats *stats = thread_owner()->stats;
-	int saved_errno = errno;
-	void *ptr = shared_serve(call->old, &call->request);
+	void *ptr;
 
+	own_take_in_all(call->own);
+	ptr = old_twin(call) ? NULL : pool_serve(call);
+	ptr = ptr ? pool_deliver(call, ptr) :
+		    shared_serve(call->old, &call->request);
 	if (ptr && stats)
 		stats->unmeasured += call->request.size + call->request.align;
-	if (ptr || old_twin(call))
-		return ptr;
-	own_take_in_all(call->own);
-	ptr = pool_serve(call);
-	if (!ptr)
-		return NULL;
-	errno = saved_errno;
-	return pool_deliver(call, ptr);
+	return ptr;
 }
 
 static bool pool_grow_for(const struct call *call)
@@ -133,8 +128,7 @@ static void *serve(const struct call *call)
 		breach_note(TLSF_BREACH_THREAD_RESERVE);
 	if (!ptr && pool_grow_for(call))
 		ptr = pool_serve(call);
-	return ptr ? deliver_with_twin(call, ptr) :
-		     serve_from_shared_heap(call);
+	return ptr ? deliver_with_twin(call, ptr) : serve_without_growing(call);
 }
 
 /* The breach hook comes last, since it may give the thread another pool. */
@@ -144,8 +138,8 @@ static void *finish(struct own_pool *own, void *ptr, size_t size)
 
 	if (stats) {
 		thread_stats_note(stats, own);
-		if (breach_noted == TLSF_BREACH_THREAD_RESERVE)
-			thread_stats_count_breach(stats);
+		thread_stats_update(stats,
+				    breach_noted == TLSF_BREACH_THREAD_RESERVE);
 	}
 	if (own->slumber)
 		owner_note_dormant_call(own, size);

@@ -64,30 +64,14 @@ static struct reserve_result owner_lock(const struct owner *owner,
 static void retire_all(struct own_pool *own)
 {
 	while (own) {
-		struct own_pool *replaced = own->replaced;
+		struct own_pool *older = own->older;
 
 		checked_audit_own(own);
 		own_retire(own);
-		own = replaced;
+		own = older;
 	}
 }
 
-/*
- * Only the owner can tell that it has left the pool which @own replaces. If it
- * is not the caller, that pool waits for the owner's exit.
- */
-static void owner_switch(struct owner *owner, struct own_pool *own)
-{
-	struct own_pool *replaced = owner->pool;
-	bool is_caller = owner == thread_owner();
-
-	own->replaced = is_caller ? NULL : replaced;
-	__atomic_store_n(&owner->pool, own, __ATOMIC_RELEASE);
-	if (is_caller)
-		retire_all(replaced);
-}
-
-/* The outboxes are emptied here too, as there may be no ordinary thread. */
 struct reserve_result owner_give(struct thread *thread, int *errno_place,
 				 ptrdiff_t size)
 {
@@ -96,7 +80,7 @@ struct reserve_result owner_give(struct thread *thread, int *errno_place,
 		thread->owner ? thread->owner : owner_find_vacant();
 	struct own_pool *own = NULL;
 
-	outboxes_collect_all();
+	own_unmap_dead();
 	if (owner)
 		own = own_create(size == SIZE_UNPROMISED ? 0 : (size_t)size,
 				 settings.stats && !settings.check);
@@ -112,11 +96,23 @@ struct reserve_result owner_give(struct thread *thread, int *errno_place,
 		owner->errno_place = errno_place;
 		owner->stats = settings.stats ? thread_stats_begin() : NULL;
 	}
-	owner_switch(owner, own);
+	own->older = owner->pool;
+	__atomic_store_n(&owner->pool, own, __ATOMIC_RELEASE);
 	thread_set_owner(thread, owner);
-	if (thread == &this_thread)
-		cache_empty(this_thread.cache);
 	return result;
+}
+
+/* The outboxes are emptied here too, as there may be no ordinary thread. */
+void owner_settle(void)
+{
+	struct owner *owner = thread_owner();
+
+	if (!owner)
+		return;
+	outboxes_collect_all();
+	cache_empty(this_thread.cache);
+	retire_all(owner->pool->older);
+	owner->pool->older = NULL;
 }
 
 struct reserve_result owner_lock_again(void)
@@ -158,6 +154,7 @@ void owner_leave(void)
 	}
 	retire_all(own);
 	owner->pool = NULL;
+	own_unmap_dead();
 }
 
 /* Blocks that wait in another thread's inbox count as used. */

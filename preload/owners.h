@@ -20,6 +20,12 @@
 struct reserve_result owner_give(struct thread *thread, int *errno_place,
 				 ptrdiff_t size);
 
+/*
+ * Gives up the calling owner's cache, and the pools that it had before. Only it
+ * can know that it is not using those, and not even it can in a signal handler.
+ */
+void owner_settle(void);
+
 /* Faults in and locks the calling owner's pool, which ends any slumber. */
 struct reserve_result owner_lock_again(void);
 

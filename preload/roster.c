@@ -4,6 +4,7 @@
  */
 #include "roster.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/queue.h>
@@ -25,12 +26,14 @@
 static THREAD_LOCAL struct member {
 	LIST_ENTRY(member) link;
 	pthread_t thread;
-	pid_t tid;	 /* 0 while it is not in the list. */
+	pid_t tid;	 /* 0 unless we will hear of its exit. */
 	ptrdiff_t asked; /* Of tlsf_thread_reserve(). */
-	ptrdiff_t named; /* For the last of its names that the setting lists. */
+	ptrdiff_t named; /* The most that the setting lists for its names. */
 	ptrdiff_t given;
 	bool is_real_time; /* It is, or it has been. */
+	bool is_listed;	   /* We saw it start. */
 	bool has_ended;
+	uint8_t exit_rounds;
 	char name[THREAD_NAME_SIZE];
 } this_member = { .asked = SIZE_NONE, .named = SIZE_NONE, .given = SIZE_NONE };
 
@@ -153,25 +156,33 @@ static void member_set_name(struct member *member, const char *name)
 		thread_sizes_find(settings.thread_sizes, name);
 
 	line_copy_name(member->name, name, sizeof(member->name));
-	if (listed)
+	if (listed && (ptrdiff_t)listed->size > member->named)
 		member->named = (ptrdiff_t)listed->size;
 }
 
 /* Joining and leaving */
 
-static void member_exit(void *unused)
+/*
+ * A thread that we saw start has its key from the first round of destructors,
+ * and so can keep its pool until the last, for the program's own to use.
+ */
+static void member_exit(void *member)
 {
 	struct turn turn;
 
-	(void)unused;
+	if (this_member.is_listed &&
+	    ++this_member.exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&
+	    !pthread_setspecific(roster.exit_key, member))
+		return;
 	turn_begin(&turn);
 	if (thread_owner() && settings.stats) {
 		system_thread_name(this_member.name);
 		member_describe(&this_member);
 	}
 	owner_leave();
-	if (this_member.tid)
+	if (this_member.is_listed)
 		LIST_REMOVE(&this_member, link);
+	this_member.is_listed = false;
 	this_member.tid = 0;
 	this_member.has_ended = true;
 	turn_end(&turn);
@@ -193,10 +204,10 @@ static void after_fork_in_child(void)
 	pthread_mutex_init(&roster.lock, NULL);
 	roster.process = getpid();
 	LIST_INIT(&roster.members);
-	if (this_member.tid) {
+	if (this_member.tid)
 		this_member.tid = gettid();
+	if (this_member.is_listed)
 		LIST_INSERT_HEAD(&roster.members, &this_member, link);
-	}
 	owners_restart_in_child();
 	breach_take();
 }
@@ -211,8 +222,8 @@ static void roster_set_up(void)
 }
 
 /*
- * Begins a turn, with the calling thread in the list. False in the child of a
- * vfork(), which would be changing its parent's thread.
+ * Begins a turn, and arranges to hear of the caller's exit. False in the child
+ * of a vfork(), which would be changing its parent's thread.
  */
 static bool roster_enter(struct turn *turn)
 {
@@ -228,7 +239,6 @@ static bool roster_enter(struct turn *turn)
 	    !pthread_setspecific(roster.exit_key, &this_member)) {
 		this_member.thread = pthread_self();
 		this_member.tid = gettid();
-		LIST_INSERT_HEAD(&roster.members, &this_member, link);
 	}
 	if (!this_member.name[0])
 		system_thread_name(this_member.name);
@@ -255,11 +265,16 @@ void roster_note_start(void)
 
 	if (!roster_enter(&turn))
 		return;
+	if (this_member.tid) {
+		LIST_INSERT_HEAD(&roster.members, &this_member, link);
+		this_member.is_listed = true;
+	}
 	if (this_member.tid == roster.process)
 		member_set_name(&this_member, this_member.name);
 	if (is_real_time(sched_getscheduler(0)))
 		poke(this_member.is_real_time, true);
 	member_update(&this_member);
+	owner_settle();
 	turn_end(&turn);
 }
 
@@ -290,7 +305,7 @@ void roster_note_policy_of(pid_t tid, int policy)
 	struct member *member;
 	struct turn turn;
 
-	if (!tid || tid == peek(this_member.tid)) {
+	if (!tid || tid == gettid()) {
 		roster_note_policy(pthread_self(), policy);
 		return;
 	}
@@ -331,6 +346,7 @@ struct reserve_result roster_ask(size_t size)
 				 owner_lock_again();
 	if (result.in_effect)
 		this_member.asked = this_member.given;
+	owner_settle();
 	system_thread_name(this_member.name);
 	member_describe(&this_member);
 	turn_end(&turn);

@@ -14,6 +14,8 @@
 /* The first number that takes six digits. */
 #define FIGURE_LIMIT 100000
 
+#define AHEAD_SHARE 32
+
 static struct thread_stats *first_stats;
 
 static struct thread_stats *stats_at(struct thread_stats *const *link)
@@ -76,7 +78,8 @@ static void stats_format(char line[LINE_WIDTH], pid_t pid, void *context)
 
 	if (peek(stats->state) != STATS_VACANT) {
 		end = format_up_to_figure(line, stats->name, pid);
-		figure_write(end, peek(stats->needed));
+		figure_write(end,
+			     max_size(peek(stats->needed), peek(stats->ahead)));
 		end = line_append_number(end + sizeof(uint64_t),
 					 "breaches=", peek(stats->breaches));
 		end = peek(stats->given) < 0 ?
@@ -94,11 +97,27 @@ static void stats_write(struct thread_stats *stats, bool map)
 		output_to_file(&stats->line, stats_format, stats, map);
 }
 
-void thread_stats_count_breach(struct thread_stats *stats)
+/* A pipe cannot be rewritten, so it gets the lines only at exit. */
+static bool lines_are_kept_current(void)
 {
-	poke(stats->breaches, stats->breaches + 1);
-	if (output_is_mapped(&stats->line))
+	return settings.stats_file && !output_is_stream();
+}
+
+/*
+ * A pool that only measures has no mapped line, which a truncated file would
+ * turn into a SIGBUS. Its line runs a little ahead, to save most of the writes.
+ */
+void thread_stats_update(struct thread_stats *stats, bool breach)
+{
+	poke(stats->breaches, stats->breaches + breach);
+	if (output_is_mapped(&stats->line)) {
+		if (breach)
+			stats_write(stats, false);
+	} else if (lines_are_kept_current() && stats->needed > stats->ahead &&
+		   !peek(settings.reserve)) {
+		poke(stats->ahead, stats->needed + stats->needed / AHEAD_SHARE);
 		stats_write(stats, false);
+	}
 }
 
 struct thread_stats *thread_stats_begin(void)
@@ -120,7 +139,6 @@ struct thread_stats *thread_stats_begin(void)
 	return stats;
 }
 
-/* A pipe cannot be rewritten, so it gets the line only at exit. */
 void thread_stats_describe(struct thread_stats *stats, const char *name,
 			   ptrdiff_t given)
 {
@@ -129,9 +147,10 @@ void thread_stats_describe(struct thread_stats *stats, const char *name,
 
 	line_copy_name(stats->name, name, sizeof(stats->name));
 	poke(stats->given, given);
-	if (!settings.stats_file || output_is_stream())
+	if (!lines_are_kept_current())
 		return;
-	stats_write(stats, true);
+	poke(stats->ahead, 0);
+	stats_write(stats, given >= 0);
 	column = (size_t)(format_up_to_figure(text, "", getpid()) - text);
 	if (output_is_mapped(&stats->line))
 		poke(stats->figure, stats->line.mapped + column);
@@ -159,7 +178,8 @@ void thread_stats_end(struct thread_stats *stats)
 		stats_merge(same, stats);
 	poke(stats->state, same ? STATS_VACANT : STATS_ENDED);
 	poke(stats->figure, NULL);
-	if (!output_is_mapped(&stats->line))
+	poke(stats->ahead, 0);
+	if (!lines_are_kept_current())
 		return;
 	if (same)
 		stats_write(same, false);
@@ -173,6 +193,7 @@ void thread_stats_restart(struct thread_stats *kept)
 	     stats = stats->later) {
 		output_unmap(&stats->line);
 		stats->figure = NULL;
+		stats->ahead = 0;
 		stats->breaches = 0;
 		if (stats != kept)
 			stats->state = STATS_VACANT;
@@ -199,6 +220,7 @@ void thread_stats_finish(void)
 	     stats = stats_at(&stats->later)) {
 		if (peek(stats->state) == STATS_VACANT)
 			continue;
+		poke(stats->ahead, 0);
 		if (settings.stats_file)
 			stats_write(stats, false);
 		else if (stats_first_alike(stats) != stats)

@@ -13,6 +13,7 @@ struct thread_stats {
 	size_t needed;
 	size_t unmeasured; /* Requests for which the pool could not grow. */
 	char *figure;	   /* Where the file's mapping has the size, or NULL. */
+	size_t ahead;	   /* What a line that is not mapped says meanwhile. */
 	size_t breaches;
 	ptrdiff_t given; /* Its pool's size, or negative if that measures. */
 	char name[THREAD_NAME_SIZE];
@@ -59,7 +60,8 @@ static inline bool thread_stats_note(struct thread_stats *stats,
 	return true;
 }
 
-void thread_stats_count_breach(struct thread_stats *stats);
+/* For the owner, after a call that has no bound, and may be a @breach. */
+void thread_stats_update(struct thread_stats *stats, bool breach);
 
 /* The callers of these take turns. */
 

@@ -63,6 +63,7 @@ EXPORT int malloc_trim(size_t pad)
 	start_if_needed();
 	checked_flush();
 	outboxes_collect_all();
+	own_unmap_dead();
 	thread_flush();
 	area_collect();
 	huge_forget();

@@ -50,7 +50,10 @@ struct own_pool {
 	bool can_grow;	  /* It goes on beyond its size, to measure the need. */
 	size_t size;	  /* As it was asked for. */
 	size_t slumber;	  /* In a forked child: what it waits for, in bytes. */
-	struct own_pool *replaced; /* The owner may still be in a call there. */
+	bool *place;	  /* The flag of its place with room, or NULL. */
+
+	/* The pool that this one replaced, or else the next of the dead. */
+	struct own_pool *older;
 
 	_Alignas(CACHE_LINE) shared_t inbox;
 	_Alignas(CACHE_LINE) struct block *heads[CLASS_COUNT];
@@ -203,6 +206,9 @@ bool own_grow(struct own_pool *own, size_t size);
 
 /* For the owner, when it is done with the pool (O4). */
 void own_retire(struct own_pool *own);
+
+/* Unmaps the orphans whose last block was freed inside a reserve. */
+void own_unmap_dead(void);
 
 /* For the owner. Stops where a header is damaged. */
 void own_walk(struct own_pool *own,

@@ -2,16 +2,24 @@
 /* Maps a thread's own pool, sends blocks back to it, and sees it to its end. */
 #include "own.h"
 
+#include "../os/settings.h"
 #include "../os/system.h"
 #include "inbox.h"
 #include "walk.h"
 
-/*
- * A pool that can grow starts in one of so many places, each with room above.
- */
-#define PLACES 32
+/* A pool that can grow starts in one of so many places, with room above it. */
+#define PLACES 2048
+#define PLACES_TRIED_MOST 32
+
+/* A smaller hole is not worth the two mappings that unlocking it would cost. */
+#define HOLE_UNLOCKED_LEAST (64 * KIB)
 
 size_t own_mapped_bytes;
+
+static bool place_is_taken[PLACES] LARGE;
+
+/* Orphans that are empty, and wait for a call that may enter the kernel. */
+static struct own_pool *dead_pools;
 
 /* Mapping */
 
@@ -64,24 +72,37 @@ static void own_cut(struct own_pool *own, size_t kept)
  * The kernel maps downwards from the stack, so from a quarter of the way up
  * there is seldom anything. Nothing is reserved there: mlockall() would count
  * it. Each place has a sixty-fourth of all addresses, or the most that it
- * needs.
+ * needs. The lowest is used again, since the map's records of it stay for good.
  */
-static void *map_with_room(size_t size)
+static struct own_pool *map_with_room(size_t size)
 {
-	static size_t places_tried;
 	uintptr_t top = (uintptr_t)__builtin_frame_address(0);
-	size_t room = min_size(top / 64, OWN_SIZE_MAX);
+	size_t room = min_size(top / 64, OWN_SIZE_MAX), tried = 0;
+	size_t places = min_size(top / 4 / room, PLACES);
 
-	for (int tries = 0; tries < PLACES; tries++) {
-		size_t place = counter_add(&places_tried, 1) % (top / 4 / room);
-		uintptr_t start = round_up(
-			bit(highest_bit(top) - 1) + place * room, HUGE_PAGE);
-		enum map_result result = system_map_at(range_at(start, size));
+	for (size_t i = 0; i < places && tried < PLACES_TRIED_MOST; i++) {
+		struct own_pool *own = (void *)round_up(
+			bit(highest_bit(top) - 1) + i * room, HUGE_PAGE);
 
-		if (result != MAP_OCCUPIED)
-			return result == MAP_DONE ? (void *)start : NULL;
+		if (peek(place_is_taken[i]))
+			continue;
+		if (system_map_at(range_at((uintptr_t)own, size)) == MAP_DONE) {
+			own->place = &place_is_taken[i];
+			poke(*own->place, true);
+			return own;
+		}
+		tried++;
 	}
 	return NULL;
+}
+
+static void own_destroy(struct own_pool *own)
+{
+	bool *place = own->place;
+
+	own_cut(own, 0);
+	if (place)
+		poke(*place, false);
 }
 
 /* The same alignment in every run gives aligned blocks the same places (O2). */
@@ -150,17 +171,57 @@ own_try_send(struct object *object)
 		       SEND_LOST_RACE;
 }
 
+static void block_give_back(const struct block *block)
+{
+	struct range hole = system_pages_within(block_hole(block));
+
+	if (range_size(hole) >= HOLE_UNLOCKED_LEAST)
+		system_unlock_and_purge(hole);
+	else if (range_size(hole))
+		system_purge_locked(hole);
+}
+
+/* Inside a reserve a free makes no system call, so the pool has to wait. */
+static void orphan_free(struct own_pool *own, struct object *object)
+{
+	bool may_call = !peek(settings.reserve);
+
+	if (may_call)
+		block_give_back(block_of(object));
+	if (inbox_count(__atomic_sub_fetch(&own->inbox, 1, __ATOMIC_ACQ_REL)))
+		return;
+	if (may_call) {
+		own_destroy(own);
+		return;
+	}
+	own->older = peek(dead_pools);
+	while (!__atomic_compare_exchange_n(&dead_pools, &own->older, own, true,
+					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+		;
+}
+
 void own_send(struct object *object)
 {
-	struct own_pool *own = own_holding(object);
 	enum sending sending;
 
 	do {
 		sending = own_try_send(object);
 	} while (sending == SEND_LOST_RACE);
-	if (sending == SEND_TO_ORPHAN &&
-	    !inbox_count(__atomic_sub_fetch(&own->inbox, 1, __ATOMIC_ACQ_REL)))
-		own_cut(own, 0);
+	if (sending == SEND_TO_ORPHAN)
+		orphan_free(own_holding(object), object);
+}
+
+void own_unmap_dead(void)
+{
+	struct own_pool *own =
+		__atomic_exchange_n(&dead_pools, NULL, __ATOMIC_ACQUIRE);
+
+	while (own) {
+		struct own_pool *older = own->older;
+
+		own_destroy(own);
+		own = older;
+	}
 }
 
 /* Retiring */
@@ -173,11 +234,9 @@ void own_walk(struct own_pool *own,
 
 static void block_purge(struct block *block, void *unused)
 {
-	struct range hole = system_pages_within(block_hole(block));
-
 	(void)unused;
-	if (!block_is_used(block) && range_size(hole))
-		system_purge_locked(hole);
+	if (!block_is_used(block))
+		block_give_back(block);
 }
 
 /* One leaked block must not keep a whole pool resident for good. */
@@ -207,5 +266,5 @@ void own_retire(struct own_pool *own)
 				 &own->inbox, &word, INBOX_ORPHAN | live, true,
 				 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
 	if (!live)
-		own_cut(own, 0);
+		own_destroy(own);
 }

@@ -255,6 +255,15 @@ void system_purge_locked(struct range range)
 	advise(range, MADV_DONTNEED_LOCKED);
 }
 
+void system_unlock_and_purge(struct range range)
+{
+	int saved_errno = errno;
+
+	munlock((void *)range.start, range_size(range));
+	errno = saved_errno;
+	advise(range, MADV_DONTNEED);
+}
+
 /* qemu-user says yes to any advice, so first prove that it can say no. */
 bool system_is_readable(struct range range)
 {

@@ -55,6 +55,9 @@ bool system_purge(struct range range);
 /* Drops them even if they are locked, where the kernel can: from Linux 5.18. */
 void system_purge_locked(struct range range);
 
+/* The same on any kernel, and they no longer count against ulimit -l. */
+void system_unlock_and_purge(struct range range);
+
 /* Asks the kernel, and says no if that cannot tell: before Linux 5.14. */
 bool system_is_readable(struct range range);
 
