@@ -17,6 +17,17 @@ exports_like_preload() {
 	diff <(defined -D "$preload") <(defined "$@")
 }
 
+# A static program has no second function of these names to pass a call to.
+archive_exports_the_rest() {
+	local interposed=(pthread_create thrd_create pthread_setschedparam
+		sched_setscheduler pthread_setname_np prctl)
+
+	diff <(defined -D "$preload") <({
+		defined -g "$libdir/libtlsf-malloc-0.a"
+		printf '%s\n' "${interposed[@]}"
+	} | sort)
+}
+
 is_bound_for_good() {
 	readelf -d "$shared" >dynamic && grep -w 'NOW NODELETE' dynamic &&
 		grep 'SONAME.*\[libtlsf-malloc\.so\.0]' dynamic
@@ -87,8 +98,7 @@ with_cmake() {
 
 check_as shared "the preload's names" exports_like_preload -D "$shared"
 check_as shared 'a soname, bound at once, never unloaded' is_bound_for_good
-check_as archive 'no other global name' \
-	exports_like_preload -g "$libdir/libtlsf-malloc-0.a"
+check_as archive 'no other global name' archive_exports_the_rest
 check_as static 'beside libtlsf.a and like names' beside_pools
 for kind in shared archive static static-pie; do
 	check_as $kind 'C++ that never names malloc' links_silent $kind silent.o

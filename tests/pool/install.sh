@@ -101,6 +101,10 @@ traces() {
 	tlsf-trace record -o ls.trace -- ls / && tlsf-trace size ls.trace
 }
 
+bound_tool_runs() {
+	tlsf-bound --help | grep tlsf-bound
+}
+
 preloads_by_name() {
 	LD_PRELOAD=libtlsf-preload.so \
 		grep -F "$libdir/libtlsf-preload.so" /proc/self/maps
@@ -166,6 +170,7 @@ check "the loader's cache has the preload" is_cached libtlsf-preload.so
 check 'LD_PRELOAD by bare name' preloads_by_name
 check 'tlsf-compare' compares
 check 'tlsf-trace' traces
+check 'tlsf-bound' bound_tool_runs
 check 'every exported name has a manual page' all_have_pages
 check_with mandoc 'the pages are well-formed' pages_are_clean
 while read -r page; do

@@ -9,7 +9,9 @@ exports=(malloc free calloc realloc posix_memalign aligned_alloc memalign valloc
 	pvalloc malloc_usable_size free_sized free_aligned_sized cfree mallopt
 	malloc_trim mallinfo mallinfo2 malloc_info malloc_stats
 	__libc_{malloc,free,calloc,realloc,memalign,valloc,pvalloc}
-	__libc_{mallopt,mallinfo} tlsf_reserve tlsf_set_breach_hook tlsf_usage)
+	__libc_{mallopt,mallinfo} tlsf_reserve tlsf_set_breach_hook tlsf_usage
+	tlsf_thread_reserve pthread_create thrd_create pthread_setschedparam
+	sched_setscheduler pthread_setname_np prctl)
 
 # A version would show after the name, and would interpose nothing.
 exports_the_list() {
@@ -35,8 +37,7 @@ lacks() {
 }
 check "its thread-local data is initial-exec" lacks __tls_get_addr \
 	___tls_get_addr
-check "it looks nothing up and starts no thread" lacks dlsym dlvsym dlopen \
-	pthread_create
+check "it loads no library" lacks dlopen dlmopen
 
 reads_securely() {
 	lacks getenv && grep -w secure_getenv <<<"$imports"
