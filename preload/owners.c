@@ -162,7 +162,7 @@ void owner_leave(void)
 /* Blocks that are waiting in an inbox count as used. */
 RACES_ON_PURPOSE size_t owners_free_bytes(void)
 {
-	size_t bytes = 0;
+	size_t bytes = peek(own_emptied_bytes);
 
 	for (const struct owner *owner = owners; owner; owner = owner->older) {
 		if (owner->pool)

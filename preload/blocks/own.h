@@ -11,7 +11,8 @@
  * O3  Other threads free into the inbox. The owner only ever reads that, so it
  *     has no race to lose, and no stopped thread can keep it waiting.
  * O4  A pool whose owner has gone is an orphan. Nothing is placed in it any
- *     more, and whoever frees its last block unmaps it.
+ *     more, and whoever frees its last block unmaps it. Under a reserve
+ *     that waits until the next pool is made.
  */
 #ifndef PRELOAD_OWN_H
 #define PRELOAD_OWN_H
@@ -185,6 +186,9 @@ void own_send(struct object *object);
 
 /* Mapped for all pools, orphans too. */
 extern HIDDEN size_t own_mapped_bytes;
+
+/* Of that, what is only waiting to be unmapped (O4). */
+extern HIDDEN size_t own_emptied_bytes;
 
 /* NULL if it cannot be mapped. The caller faults it in. */
 struct own_pool *own_create(size_t size, bool can_grow);

@@ -2,6 +2,7 @@
 /* Maps a thread's own pool, sends blocks back to it, and sees it to its end. */
 #include "own.h"
 
+#include "../os/settings.h"
 #include "../os/system.h"
 #include "inbox.h"
 #include "walk.h"
@@ -11,6 +12,10 @@
 #define PLACES 32
 
 size_t own_mapped_bytes;
+size_t own_emptied_bytes;
+
+/* Orphans with no block left that are still mapped, linked by @replaced. */
+static struct own_pool *emptied;
 
 /* Mapping */
 
@@ -59,6 +64,34 @@ static void own_cut(struct own_pool *own, size_t kept)
 	system_unmap((void *)range.start, range_size(range));
 }
 
+/* A reserve promises that free() makes no system call, so there it waits. */
+static void own_discard(struct own_pool *own)
+{
+	if (!peek(settings.reserve)) {
+		own_cut(own, 0);
+		return;
+	}
+	counter_add(&own_emptied_bytes, own->mapped);
+	own->replaced = peek(emptied);
+	while (!__atomic_compare_exchange_n(&emptied, &own->replaced, own, true,
+					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+		;
+}
+
+static void unmap_emptied(void)
+{
+	struct own_pool *own =
+		__atomic_exchange_n(&emptied, NULL, __ATOMIC_ACQUIRE);
+
+	while (own) {
+		struct own_pool *next = own->replaced;
+
+		counter_add(&own_emptied_bytes, -own->mapped);
+		own_cut(own, 0);
+		own = next;
+	}
+}
+
 /*
  * The kernel maps downwards from the stack, so from a quarter of the way up
  * there is seldom anything. Nothing is reserved there: mlockall() would count
@@ -89,6 +122,7 @@ struct own_pool *own_create(size_t size, bool can_grow)
 	size_t mapped = whole_pages((uintptr_t)own_first_block(NULL) + size);
 	struct own_pool *own;
 
+	unmap_emptied();
 	if (size > OWN_SIZE_MAX || !system_has_memory(size))
 		return NULL;
 	own = can_grow ? map_with_room(mapped) : NULL;
@@ -159,7 +193,7 @@ void own_send(struct object *object)
 	} while (sending == SEND_LOST_RACE);
 	if (sending == SEND_TO_ORPHAN &&
 	    !inbox_count(__atomic_sub_fetch(&own->inbox, 1, __ATOMIC_ACQ_REL)))
-		own_cut(own, 0);
+		own_discard(own);
 }
 
 /* Retiring */
