@@ -24,6 +24,9 @@ tests_preload_cases_SOURCES = \
 	tests/preload/lost.c \
 	tests/preload/machine.c \
 	tests/preload/model.c \
+	tests/preload/own.c \
+	tests/preload/own_misuse.c \
+	tests/preload/own_threads.c \
 	tests/preload/race.c tests/preload/race.h \
 	tests/preload/races.c \
 	tests/preload/reports.c \
@@ -37,6 +40,7 @@ tests_preload_cases_SOURCES = \
 preload_soak_sources = \
 	tests/preload/blocks.c tests/preload/blocks.h \
 	tests/preload/main.c tests/preload/case.h \
+	tests/preload/owner.c tests/preload/owner.h \
 	tests/preload/process.c tests/preload/process.h \
 	tests/preload/soak.c \
 	tests/preload/traffic.c tests/preload/traffic.h \

@@ -4,6 +4,7 @@
  * `make check-tsan` builds these cases, alone, under ThreadSanitizer.
  */
 #include "blocks.h"
+#include "owner.h"
 #include "process.h"
 #include "traffic.h"
 
@@ -15,6 +16,16 @@ static void work(uint64_t seed)
 {
 	traffic_run(&shared, seed, steps);
 }
+
+/* Some pools are ample, and others are outgrown all the time. */
+static void work_perhaps_as_owner(uint64_t seed)
+{
+	if (seed % 2)
+		own_a_pool(seed % 4 == 1 ? 4 * MIB : 64 * KIB);
+	work(seed);
+}
+
+static void (*worker)(uint64_t seed) = work;
 
 static void clear(uint64_t seed)
 {
@@ -30,7 +41,7 @@ static void soak(unsigned int threads, unsigned int rounds,
 
 	steps = steps_each;
 	for (rounds = scaled(rounds); rounds; rounds--) {
-		run_threads(threads, work);
+		run_threads(threads, worker);
 		expect_valid();
 	}
 	run_threads(1, clear);
@@ -68,6 +79,16 @@ CASE(soak_of_a_full_heap, .settings = { FIXED(8M), "TLSF_LIMIT=8M" })
 	shared = traffic_create(500, 18);
 	shared.may_fail = true;
 	soak(4, 2, 4000);
+}
+
+/* Each round inherits blocks from the pools of owners that have gone. */
+CASE(soak_of_4_threads_and_4_owners,
+     .settings = { "", PLAIN, FIXED(96M), MEASURED })
+{
+	allow_breach_line();
+	worker = work_perhaps_as_owner;
+	shared = traffic_create(300, 17);
+	soak(8, 3, 2500);
 }
 
 static void *work_until_finished(void *seed)

@@ -43,6 +43,7 @@ unsigned int stops_made(void)
 #define FEWEST_STOPS 500
 
 static void (*on_step)(uintptr_t address);
+static _Thread_local void (*on_own_step)(uintptr_t address);
 static volatile bool stepping;
 static bool skips_bulk_work;
 static uintptr_t stack_pointer;
@@ -105,7 +106,7 @@ static void trap(int number, siginfo_t *info, void *context)
 		skip_bulk_work(registers);
 	stack_pointer = registers[REG_SP];
 	if (stepping)
-		on_step(registers[REG_IP]);
+		(on_own_step ?: on_step)(registers[REG_IP]);
 	if (stepping)
 		registers[REG_EFL] |= TRAP_FLAG;
 	else
@@ -117,7 +118,7 @@ void step_init(void (*visit)(uintptr_t address))
 	struct sigaction action = { .sa_sigaction = trap,
 				    .sa_flags = SA_SIGINFO };
 
-	on_step = visit;
+	on_step = on_own_step = visit;
 	expect(!sigaction(SIGTRAP, &action, NULL));
 }
 

@@ -13,6 +13,7 @@
 /*
  * Between step(true) and step(false), a signal handler calls @visit with the
  * address of each instruction. Skips the case where that cannot be done.
+ * A thread that has called this keeps its @visit, and others use the latest.
  */
 void step_init(void (*visit)(uintptr_t address));
 void step(bool on);

@@ -22,7 +22,15 @@ enum call {
 	CALL_REALLOC
 };
 
+static void *const callees[] = {
+	[CALL_MALLOC] = malloc,
+	[CALL_CALLOC] = calloc,
+	[CALL_MEMALIGN] = memalign,
+	[CALL_REALLOC] = realloc,
+};
+
 _Thread_local void (*traffic_watcher)(bool inside);
+_Thread_local void *traffic_callee;
 
 static void watch(bool inside)
 {
@@ -43,6 +51,7 @@ static void parcel_free(struct parcel *parcel)
 	expect_le(parcel->size, malloc_usable_size(parcel));
 	parcel_check(parcel, parcel->size);
 	errno = UNTOUCHED;
+	traffic_callee = free;
 	watch(true);
 	free(parcel);
 	watch(false);
@@ -83,6 +92,7 @@ static struct parcel *replace(const struct traffic *traffic, uint64_t *seed,
 		old = NULL;
 	}
 	errno = UNTOUCHED;
+	traffic_callee = callees[call];
 	watch(true);
 	parcel = allocate(call, old, alignment, size);
 	watch(false);

@@ -25,6 +25,9 @@ struct traffic {
 /* If set, is told when this thread enters and leaves the allocator. */
 extern _Thread_local void (*traffic_watcher)(bool inside);
 
+/* The function that the watcher is being told of. */
+extern _Thread_local void *traffic_callee;
+
 struct traffic traffic_create(unsigned int count, unsigned int size_bits);
 void traffic_run(struct traffic *traffic, uint64_t seed, unsigned int steps);
 void traffic_clear(struct traffic *traffic);
