@@ -10,6 +10,7 @@
 
 #define SPACES " \t\r\n"
 #define BLANK "[" SPACES "]*"
+#define LONGEST_THREAD_SIZE 63
 
 enum {
 	SIZE_NUMBER = 1,
@@ -102,6 +103,64 @@ static void check_list(char *list, char *name)
 	assert(found == (listed && length));
 }
 
+/* Consumes @item. Returns whether it is valid, and if so adds it to @sizes. */
+static bool model_thread_size(char *item, struct thread_sizes *sizes)
+{
+	char *colon = strrchr(item, ':'), *name;
+	const char *number = colon ? colon + 1 : item;
+	size_t size;
+
+	if (strlen(number) > LONGEST_THREAD_SIZE)
+		return false;
+	if (!colon && !*trimmed(item))
+		return true;
+	if (!parse_size(number, &size))
+		return false;
+	if (size > sizes->largest)
+		sizes->largest = size;
+	if (!colon) {
+		bool is_first = !sizes->has_default;
+
+		sizes->has_default = true;
+		sizes->by_default = size;
+		return is_first;
+	}
+	*colon = '\0';
+	name = trimmed(item);
+	if (!*name || sizes->count == THREAD_NAMES_MOST ||
+	    thread_sizes_find(sizes, name))
+		return false;
+	memcpy(sizes->listed[sizes->count].name, name,
+	       strnlen(name, THREAD_NAME_SIZE - 1));
+	sizes->listed[sizes->count++].size = size;
+	return true;
+}
+
+static void check_thread_sizes(const char *text)
+{
+	struct thread_sizes parsed, meant = { 0 };
+	char *copy = strdup(text), *rest = copy;
+	bool valid = true;
+
+	assert(copy);
+	while (rest && valid)
+		valid = model_thread_size(strsep(&rest, ","), &meant);
+	free(copy);
+	valid = valid && (meant.has_default || meant.count);
+	assert(parse_thread_sizes(text, &parsed) == valid);
+	if (!valid)
+		return;
+	assert(parsed.count == meant.count && parsed.largest == meant.largest);
+	assert(parsed.has_default == meant.has_default);
+	assert(!meant.has_default || parsed.by_default == meant.by_default);
+	for (size_t i = 0; i < meant.count; i++) {
+		const struct thread_size *found =
+			thread_sizes_find(&parsed, meant.listed[i].name);
+
+		assert(found && found->size == meant.listed[i].size);
+	}
+}
+
 /* The input is a value, and after a null byte the name of a program. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -112,6 +171,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(text && name);
 	check_size(text);
 	check_switch(text);
+	check_thread_sizes(text);
 	check_list(text, name);
 	free(text);
 	free(name);

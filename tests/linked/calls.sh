@@ -100,6 +100,7 @@ for kind in shared static; do
 	check_as $kind 'builds' build_subject $kind $kind
 	check_as $kind 'tlsf_reserve() and tlsf_usage()' ./$kind enlarge
 	check_as $kind 'the breach hook' ./$kind breach
+	check_as $kind 'tlsf_thread_reserve()' ./$kind pool_by_call
 	check_as $kind 'TLSF_BREACH=abort' \
 		aborts env TLSF_BREACH=abort ./$kind breach
 	check_as $kind "the program's data is left alone" ./$kind spare_data
@@ -125,6 +126,11 @@ for kind in shared static; do
 		"tlsf: TLSF_RESERVE is ignored$line.first=2 reserve=2 $locked" \
 		$program TLSF_RESERVE=3M TLSF_STATS=
 done
+check_as shared 'TLSF_THREAD_RESERVE follows threads' \
+	env TLSF_THREAD_RESERVE=control:1M ./shared pool_by_name
+check_as static 'TLSF_THREAD_RESERVE gets one line' \
+	prints "tlsf: $line does not follow threads$line.first=$line" \
+	env TLSF_THREAD_RESERVE=control:1M ./static
 check 'a misspelt setting stops the program' refuses
 check_if can_be_user 'the advice on a refused lock keeps the preload on' \
 	advises_no_setcap

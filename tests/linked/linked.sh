@@ -57,7 +57,7 @@ check_as() {
 # build_subject KIND PROGRAM FLAG...
 build_subject() {
 	link_as "$1" "${cc[@]}" "${strict[@]}" "${cflags[@]}" -fno-builtin \
-		-fPIE -o "$2" "${@:3}" "$sources/subject.c"
+		-fPIE -pthread -o "$2" "${@:3}" "$sources/subject.c"
 }
 
 # prints PATTERN COMMAND...: it succeeds, and its whole output matches.

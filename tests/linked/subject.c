@@ -4,10 +4,12 @@
  * prints the state of its reserve. SETTINGS, if defined, is its tlsf_settings.
  */
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <tlsf/malloc.h>
 
 #define MIB ((size_t)1 << 20)
@@ -127,6 +129,57 @@ static void breach(void)
 	REQUIRE(hook_calls == 1);
 }
 
+/* Its pool has one MiB. It leaves a block for another thread to free. */
+static void *outgrow_pool(void)
+{
+	void *block = malloc(MIB / 2);
+
+	REQUIRE(block && !hook_calls);
+	free(malloc(2 * MIB));
+	REQUIRE(hook_calls == 1 && hook_size == 2 * MIB);
+	REQUIRE(hook_kind == TLSF_BREACH_THREAD_RESERVE);
+	return block;
+}
+
+static void *ask_for_pool(void *unused)
+{
+	(void)unused;
+	REQUIRE(tlsf_thread_reserve(-MIB) == -1 && errno == ENOMEM);
+	REQUIRE(!tlsf_thread_reserve(MIB) || errno == EPERM ||
+		errno == ENOMEM || errno == EAGAIN);
+	return outgrow_pool();
+}
+
+static void *take_listed_name(void *unused)
+{
+	(void)unused;
+	REQUIRE(!prctl(PR_SET_NAME, "control"));
+	return outgrow_pool();
+}
+
+static void run_owner(void *(*work)(void *))
+{
+	pthread_t thread;
+	void *block;
+
+	tlsf_set_breach_hook(hook);
+	REQUIRE(!pthread_create(&thread, NULL, work, NULL));
+	REQUIRE(!pthread_join(thread, &block));
+	free(block);
+	free(malloc(2 * MIB));
+	REQUIRE(hook_calls == 1);
+}
+
+static void pool_by_call(void)
+{
+	run_owner(ask_for_pool);
+}
+
+static void pool_by_name(void)
+{
+	run_owner(take_listed_name);
+}
+
 static void refused(void)
 {
 	REQUIRE(tlsf_reserve(4 * MIB, 0) == -1 && errno == EPERM);
@@ -152,6 +205,8 @@ int main(int argc, char **argv)
 		{ "show", show },
 		{ "enlarge", enlarge },
 		{ "breach", breach },
+		{ "pool_by_call", pool_by_call },
+		{ "pool_by_name", pool_by_name },
 		{ "refused", refused },
 		{ "spare_data", spare_data },
 	};

@@ -291,4 +291,100 @@ for subject in hello churn_alone churn_huge_blocks grow_one_buffer \
 		suggestion_suffices $subject
 done
 
+# A pool of its own
+
+THREAD='^tlsf: cases\[[0-9]+\]: thread=control +'
+THREAD+='TLSF_THREAD_RESERVE=[0-9]+[KM] +breaches=[0-9]+ *$'
+
+# thread_line FILE: keeps the one line about a thread, in the file "thread".
+thread_line() {
+	grep ' thread=' "$1" >thread && has_lines 1 "$THREAD" thread
+}
+
+needed_kib() {
+	numfmt --from=iec --to-unit=1024 "$(field TLSF_THREAD_RESERVE thread)"
+}
+
+# measure SIZES [ARGUMENT]
+measure() {
+	run TLSF_STATS=1 "TLSF_THREAD_RESERVE=$1" churn_in_control_threads \
+		"${@:2}" && thread_line err && tail -n 1 err | grep -E "$STATS"
+}
+
+# all_give_64k SIZES...
+all_give_64k() {
+	local sizes
+
+	for sizes; do
+		run "TLSF_THREAD_RESERVE=$sizes" churn_in_control_threads &&
+			has_lines 1 '"control" outgrew .* of 65536 bytes' || return
+	done
+}
+check "thread sizes as people type them mean the same" all_give_64k \
+	control:64K control:65536 ' control : 64 KiB ' control:64k, \
+	1M,control:64K 'control:64K, 1M' a:b:1M,control:64K,controller:2M
+check "an empty thread size is unset" is_silent TLSF_THREAD_RESERVE= \
+	churn_in_control_threads
+check "a bad thread size stops the program" refuses TLSF_THREAD_RESERVE \
+	lots -1 64X 1M,2M control control: :1M control:lots control=1M , \
+	a:1M,a:2M 'a:1M b:2M,c' 17179869184G 1T control:1T \
+	"$(seq -s, -f 't%g:1M' 65)"
+
+pools_only_for_those_named() {
+	run TLSF_ONLY=cases TLSF_THREAD_RESERVE=control:0 \
+		churn_in_control_threads && has_lines 1 outgrew &&
+		is_silent TLSF_ONLY=sh TLSF_THREAD_RESERVE=control:0 \
+			churn_in_control_threads
+}
+check "TLSF_ONLY applies to thread sizes" pools_only_for_those_named
+
+# The size is held to what is needed too, or any huge one would pass.
+thread_suggestion_suffices() {
+	local needed size
+
+	measure "$@" && needed=$(needed_kib) || return
+	if [ -n "$1" ]; then
+		between 1 "$(field breaches thread)" 6000 || return
+	fi
+	for size in $needed $((needed + 1)) $((needed + 70)) $((2 * needed)); do
+		run "TLSF_THREAD_RESERVE=control:${size}K" \
+			churn_in_control_threads && has_lines 0 . || return
+	done
+	measure "control:${needed}K" && [ "$(field breaches thread)" -eq 0 ] &&
+		run "TLSF_THREAD_RESERVE=control:$((needed * 3 / 4))K" \
+			churn_in_control_threads && has_lines 1 outgrew
+}
+check "the suggested thread size suffices: from 0" \
+	thread_suggestion_suffices control:0
+check "the suggested thread size suffices: from too little" \
+	thread_suggestion_suffices control:300K
+
+measures_nothing_in_a_reserve() {
+	run TLSF_STATS=1 TLSF_RESERVE=32M churn_in_control_threads real-time &&
+		has_lines 1 "$STATS"
+}
+
+# check_realtime NAME COMMAND...
+check_realtime() {
+	if chrt -f 1 true 2>/dev/null; then
+		check "$@"
+	else
+		skip "$1" "SCHED_FIFO is refused"
+	fi
+}
+check_realtime "the suggested thread size suffices: from no setting" \
+	thread_suggestion_suffices '' real-time
+check_realtime "a reserve alone measures no thread" \
+	measures_nothing_in_a_reserve
+
+# thread_survives_a_kill SIZE FEWEST-BREACHES MOST-BREACHES
+thread_survives_a_kill() {
+	! run "TLSF_STATS=killed-$1" "TLSF_THREAD_RESERVE=control:$1" \
+		hold_as_control_and_die 2 && thread_line "killed-$1" &&
+		between 2048 "$(needed_kib)" 2200 &&
+		between "$2" "$(field breaches thread)" "$3"
+}
+check "a thread's line is current after a kill" thread_survives_a_kill 4M 0 0
+check "so are its breaches" thread_survives_a_kill 1M 16 18
+
 tap_done

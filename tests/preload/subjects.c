@@ -6,6 +6,7 @@
 
 #include "blocks.h"
 #include "confine.h"
+#include "owner.h"
 #include "process.h"
 #include "traffic.h"
 
@@ -165,6 +166,32 @@ CASE(churn_small_blocks_in_many_threads, .scripted = true)
 {
 	traffic = traffic_create(200, 12);
 	run_threads(32, churn);
+}
+
+static void *churn_as_control(void *seed)
+{
+	expect(!pthread_setname_np(pthread_self(), "control"));
+	if (case_argument)
+		set_policy(pthread_self(), SCHED_FIFO);
+	traffic_run(&traffic, (uintptr_t)seed, 3000);
+	traffic_clear(&traffic);
+	return NULL;
+}
+
+/* Two threads of one name, in turn. An argument makes them real-time. */
+CASE(churn_in_control_threads, .scripted = true)
+{
+	traffic = traffic_create(100, 17);
+	thread_finish(thread_start(churn_as_control, (void *)1));
+	thread_finish(thread_start(churn_as_control, (void *)2));
+}
+
+CASE(hold_as_control_and_die, .scripted = true)
+{
+	expect(!pthread_setname_np(pthread_self(), "control"));
+	for (size_t held = 0; held < argument_in_bytes(); held += 64 * KIB)
+		take(64 * KIB);
+	raise(SIGKILL);
 }
 
 CASE(churn_huge_blocks, .scripted = true)
