@@ -7,6 +7,7 @@ TESTS += \
 
 EXTRA_DIST += \
 	tests/programs/Workers.java \
+	tests/programs/audio.sh \
 	tests/programs/benchmarks.sh \
 	tests/programs/interposed.sh \
 	tests/programs/mixes.sh \
@@ -18,3 +19,4 @@ EXTRA_DIST += \
 phony += check-servers
 check-servers: all
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/programs/servers.sh
+	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/programs/audio.sh
