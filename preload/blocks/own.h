@@ -92,8 +92,8 @@ static inline struct own_pool *own_holding(const void *ptr)
 {
 	uintptr_t page = round_down((uintptr_t)ptr, PAGE_BYTES);
 
-	return (struct own_pool *)(page -
-				   map_label(page)->pages_back * PAGE_BYTES);
+	return (struct own_pool *)(page - peek(map_label(page)->pages_back) *
+						  PAGE_BYTES);
 }
 
 /* Whether a block could start at @ptr, which is in the mapping. */
