@@ -303,11 +303,17 @@ static void resize_and_free_blocks(void)
 	free_blocks();
 }
 
-static bool is_mapped(void *address)
+/* msync() cannot tell: qemu-user keeps all of a 32-bit address space. */
+static bool is_mapped(const void *address)
 {
-	uintptr_t page = (uintptr_t)address & -page_size();
+	int ends[2];
+	bool readable;
 
-	return !msync((void *)page, page_size(), MS_ASYNC);
+	expect(!pipe(ends));
+	readable = write(ends[1], address, 1) == 1;
+	close(ends[0]);
+	close(ends[1]);
+	return readable;
 }
 
 /* The second time it is an owner that inherits the blocks. */

@@ -155,9 +155,12 @@ static void write_after_free(void)
 	take(SIZE);
 }
 
+/* With 32 bits, the links of what the owner frees lie before the block. */
 CASE(a_damaged_link_in_a_pool_is_caught)
 {
-	expect_stop_in_each_role(write_after_free, "damaged free-list link");
+	role = sizeof(void *) == 8 ? OWNER : ORDINARY_THREAD;
+	for (; role < ROLES; role++)
+		expect_stop(write_after_free, "damaged free-list link");
 }
 
 static void take_block(void)

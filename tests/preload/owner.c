@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Asks for pools and policies, and listens for the breaches of owners. */
-#include <fcntl.h>
 #include <sys/syscall.h>
 #include <tlsf/malloc.h>
 
@@ -28,7 +27,7 @@ void count_pool_breaches(void)
 
 void allow_breach_line(void)
 {
-	expect(dup2(open("/dev/null", O_WRONLY), STDERR_FILENO) >= 0);
+	expect(dup2(STDOUT_FILENO, STDERR_FILENO) >= 0);
 }
 
 bool own_a_pool(size_t size)

@@ -19,7 +19,7 @@ extern _Thread_local struct pool_breaches {
 /* Sets the hook that fills that in. */
 void count_pool_breaches(void);
 
-/* The first breach prints a line, which would fail the case. */
+/* Moves standard error to the output: a breach prints a line there. */
 void allow_breach_line(void);
 
 /*
