@@ -160,7 +160,7 @@ void owner_leave(void)
 /* Blocks that wait in another thread's inbox count as used. */
 RACES_ON_PURPOSE size_t owners_free_bytes(void)
 {
-	size_t bytes = 0;
+	size_t bytes = peek(own_emptied_bytes);
 
 	if (thread_owner())
 		own_take_in_all(thread_owner()->pool);

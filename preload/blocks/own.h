@@ -11,7 +11,8 @@
  * O3  Other threads free into the inbox. The owner only ever reads that, so it
  *     has no race to lose, and no stopped thread can keep it waiting.
  * O4  A pool whose owner has gone is an orphan. Nothing is placed in it any
- *     more, and whoever frees its last block unmaps it.
+ *     more, and whoever frees its last block unmaps it. Under a reserve
+ *     that waits for a call that may enter the kernel.
  */
 #ifndef PRELOAD_OWN_H
 #define PRELOAD_OWN_H
@@ -101,8 +102,8 @@ static inline struct own_pool *own_holding(const void *ptr)
 {
 	uintptr_t page = round_down((uintptr_t)ptr, PAGE_BYTES);
 
-	return (struct own_pool *)(page -
-				   map_label(page)->pages_back * PAGE_BYTES);
+	return (struct own_pool *)(page - peek(map_label(page)->pages_back) *
+						  PAGE_BYTES);
 }
 
 /* Whether a block could start at @ptr, which is in the mapping. */
@@ -197,6 +198,9 @@ void own_send(struct object *object);
 
 /* Mapped for all pools, orphans too. */
 extern HIDDEN size_t own_mapped_bytes;
+
+/* Of that, what is only waiting to be unmapped (O4). */
+extern HIDDEN size_t own_emptied_bytes;
 
 /* NULL if it cannot be mapped. The caller faults it in. */
 struct own_pool *own_create(size_t size, bool can_grow);

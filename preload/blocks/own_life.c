@@ -14,7 +14,7 @@
 /* A smaller hole is not worth the two mappings that unlocking it would cost. */
 #define HOLE_UNLOCKED_LEAST (64 * KIB)
 
-size_t own_mapped_bytes;
+size_t own_mapped_bytes, own_emptied_bytes;
 
 static bool place_is_taken[PLACES] LARGE;
 
@@ -194,6 +194,7 @@ static void orphan_free(struct own_pool *own, struct object *object)
 		own_destroy(own);
 		return;
 	}
+	counter_add(&own_emptied_bytes, own->mapped);
 	own->older = peek(dead_pools);
 	while (!__atomic_compare_exchange_n(&dead_pools, &own->older, own, true,
 					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
@@ -219,6 +220,7 @@ void own_unmap_dead(void)
 	while (own) {
 		struct own_pool *older = own->older;
 
+		counter_add(&own_emptied_bytes, -own->mapped);
 		own_destroy(own);
 		own = older;
 	}

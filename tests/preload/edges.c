@@ -378,3 +378,27 @@ CASE(what_libc_allocates_can_be_resized_and_freed, .like_glibc = true)
 		free(blocks[i]);
 	}
 }
+
+/* Each large block starts where small ones were, and is copied unread. */
+CASE(bytes_that_were_never_written_do_not_look_freed, .like_glibc = true,
+     EVERY_MODE)
+{
+	static char *kept[2000];
+	struct batch batch = batch_take(ARRAY_SIZE(kept), 1000);
+	char unread[100];
+
+	batch_shrink(&batch, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
+		char *large = malloc(200000);
+
+		if (i % 2) {
+			kept[i] = realloc(realloc(large, sizeof(unread)), 600);
+			continue;
+		}
+		memcpy(unread, large, sizeof(unread));
+		free(large);
+		kept[i] = memcpy(malloc(600), unread, sizeof(unread));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
+		free(kept[i]);
+}
