@@ -15,7 +15,7 @@
 #ifndef PRELOAD_INBOX_H
 #define PRELOAD_INBOX_H
 
-#include "own.h"
+#include "marks.h"
 
 #define INBOX_ORPHAN ((uint64_t)1 << 32)
 #define INBOX_OFFSET_SHIFT 33
@@ -25,19 +25,18 @@ static inline uint32_t inbox_count(uint64_t word)
 	return (uint32_t)word;
 }
 
-static inline struct object *inbox_newest(const struct own_pool *own,
-					  uint64_t word)
+static inline struct object *inbox_newest(const void *pool, uint64_t word)
 {
-	return (struct object *)((uintptr_t)own +
+	return (struct object *)((uintptr_t)pool +
 				 (size_t)(word >> INBOX_OFFSET_SHIFT) *
 					 BLOCK_ALIGN);
 }
 
 /* What @word becomes when @object is pushed. */
-static inline uint64_t inbox_with(const struct own_pool *own, uint64_t word,
+static inline uint64_t inbox_with(const void *pool, uint64_t word,
 				  const struct object *object)
 {
-	uint64_t offset = block_distance(own, object) / BLOCK_ALIGN;
+	uint64_t offset = block_distance(pool, object) / BLOCK_ALIGN;
 
 	return offset << INBOX_OFFSET_SHIFT | (uint32_t)(inbox_count(word) + 1);
 }

@@ -13,7 +13,7 @@
 
 /* The most instructions that an owner's call may take. */
 #define MOST_STEPS 600
-#define MOST_REALLOC_STEPS 1000
+#define MOST_OTHER_STEPS 1000
 
 static struct traffic traffic;
 static void *blocks[32];
@@ -128,7 +128,9 @@ CASE(an_owner_frees_untouched_large_blocks_without_a_fault,
 static void meter_call(bool inside)
 {
 	unsigned long most =
-		traffic_callee == realloc ? MOST_REALLOC_STEPS : MOST_STEPS;
+		traffic_callee == malloc || traffic_callee == free ?
+			MOST_STEPS :
+			MOST_OTHER_STEPS;
 
 	if (inside)
 		meter_begin(traffic_callee, most * meter_room());

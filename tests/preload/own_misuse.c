@@ -148,9 +148,12 @@ CASE(a_bad_pointer_near_a_pool_is_caught)
 	expect_stop_in_each_role(free_a_variable, "not the start");
 }
 
+/* What the owner frees gets its links only in the owner's next call. */
 static void write_after_free(void)
 {
 	act(free_block);
+	if (role == OWNER)
+		take(2 * SIZE);
 	memset(block, 'x', 16);
 	take(SIZE);
 }
