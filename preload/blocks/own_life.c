@@ -96,6 +96,24 @@ static struct own_pool *map_with_room(size_t size)
 	return NULL;
 }
 
+/*
+ * free() looks up every address of the first region in the map, which costs an
+ * owner up to three cache misses. So its pool goes elsewhere if it can: an
+ * eighth of the way up, beside the others, whose records it then shares.
+ */
+static struct own_pool *map_apart(size_t size)
+{
+	uintptr_t top = (uintptr_t)__builtin_frame_address(0);
+	uintptr_t place = bit(highest_bit(top) - 2);
+	struct own_pool *own = NULL;
+
+	for (size_t tried = 0; !own && tried < PLACES_TRIED_MOST &&
+			       !region_holds(&first_region, place);
+	     tried++, place += round_up(size, HUGE_PAGE))
+		own = system_map_huge(place, size);
+	return own ? own : system_map_huge(0, size);
+}
+
 static void own_destroy(struct own_pool *own)
 {
 	bool *place = own->place;
@@ -115,7 +133,7 @@ struct own_pool *own_create(size_t size, bool can_grow)
 		return NULL;
 	own = can_grow ? map_with_room(mapped) : NULL;
 	if (!own)
-		own = system_map_huge(mapped);
+		own = map_apart(mapped);
 	if (!own || !own_add(own, range_at((uintptr_t)own, mapped)))
 		return NULL;
 	pool_set_table(&own->pool, &own->heads[CLASS_FIRST], CLASS_COUNT);

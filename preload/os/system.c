@@ -136,9 +136,9 @@ uintptr_t system_probe(uintptr_t hint, size_t size)
 	return (uintptr_t)memory;
 }
 
-enum map_result system_map_at(struct range range)
+static enum map_result map_at(struct range range, int access)
 {
-	void *memory = map_near(range.start, range_size(range), READ_WRITE);
+	void *memory = map_near(range.start, range_size(range), access);
 
 	if (!memory)
 		return MAP_REFUSED;
@@ -146,6 +146,11 @@ enum map_result system_map_at(struct range range)
 		return MAP_DONE;
 	system_unmap(memory, range_size(range));
 	return MAP_OCCUPIED;
+}
+
+enum map_result system_map_at(struct range range)
+{
+	return map_at(range, READ_WRITE);
 }
 
 enum map_result system_map_blocks_at(struct range range)
@@ -183,11 +188,15 @@ static void *map_aligned(size_t size, size_t align, int access)
  * Under mlockall(), memory that can be accessed is faulted in as it is mapped,
  * in small pages. So the advice has to come before the access.
  */
-void *system_map_huge(size_t size)
+void *system_map_huge(uintptr_t place, size_t size)
 {
-	void *memory = map_aligned(size, HUGE_PAGE, PROT_NONE);
 	int saved_errno = errno;
+	void *memory = NULL;
 
+	if (!place)
+		memory = map_aligned(size, HUGE_PAGE, PROT_NONE);
+	else if (map_at(range_at(place, size), PROT_NONE) == MAP_DONE)
+		memory = (void *)place;
 	if (!memory)
 		return NULL;
 	system_advise_huge(range_at((uintptr_t)memory, size),

@@ -33,9 +33,11 @@ enum map_result {
 
 /* Zeroed memory outside TLSF_LIMIT: for our records and threads' own pools. */
 void *system_map(size_t size);
-void *system_map_huge(size_t size); /* Aligned, and advised, for huge pages. */
 enum map_result system_map_at(struct range range);
 bool system_unmap(void *memory, size_t size);
+
+/* The same, for huge pages: at an aligned @place, or anywhere if that is 0. */
+void *system_map_huge(uintptr_t place, size_t size);
 
 /* Where the system would map @size bytes for blocks, given @hint. 0 if not. */
 uintptr_t system_probe(uintptr_t hint, size_t size);
