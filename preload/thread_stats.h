@@ -9,6 +9,12 @@
 #include "os/output.h"
 #include "os/size.h"
 
+enum stats_state {
+	STATS_VACANT,
+	STATS_RUNNING,
+	STATS_ENDED
+};
+
 struct thread_stats {
 	size_t needed;
 	size_t unmeasured; /* Requests for which the pool could not grow. */
@@ -17,11 +23,7 @@ struct thread_stats {
 	size_t breaches;
 	ptrdiff_t given; /* Its pool's size, or negative if that measures. */
 	char name[THREAD_NAME_SIZE];
-	enum {
-		STATS_VACANT,
-		STATS_RUNNING,
-		STATS_ENDED
-	} state;
+	uint8_t state;		    /* An enum stats_state. */
 	struct thread_stats *later; /* In the list of all, which only grows. */
 	struct output_line line;
 };

@@ -160,13 +160,15 @@ HOT_INLINE void rest_set(struct pool *pool, struct block *block, size_t size)
 HOT_INLINE void rest_replace(struct pool *pool, struct block *block,
 			     size_t size)
 {
-	struct block *old = pool->rest;
-	size_t old_size = pool->rest_size;
+	struct block *old;
+	size_t old_size;
 
 	if (!POOL_KEEPS_REST) {
 		list_insert(pool, block, size);
 		return;
 	}
+	old = pool->rest;
+	old_size = pool->rest_size;
 	rest_set(pool, block, size);
 	if (old)
 		list_insert(pool, old, old_size);
