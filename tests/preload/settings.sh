@@ -387,4 +387,44 @@ thread_survives_a_kill() {
 check "a thread's line is current after a kill" thread_survives_a_kill 4M 0 0
 check "so are its breaches" thread_survives_a_kill 1M 16 18
 
+# reports_lives FILE SETTING...: some line there allows for the 2 MiB block.
+reports_lives() {
+	rm -f lives
+	run "${@:2}" lead_control_threads_through_their_lives &&
+		grep -E 'thread=control +TLSF_THREAD_RESERVE=([2-9][0-9]{3}K|[0-9]{5}K|[0-9]+M)' "$1"
+}
+
+through_a_pipe() {
+	launch TLSF_STATS=/dev/stdout TLSF_THREAD_RESERVE=control:4M \
+		lead_control_threads_through_their_lives | cat >piped &&
+		grep ' thread=control ' piped
+}
+
+unmappable_pool() {
+	run TLSF_THREAD_RESERVE=control:256M "$@" \
+		name_a_thread_with_little_address_space &&
+		grep 'cannot be mapped for thread "control"' err &&
+		grep 'outgrew its TLSF_THREAD_RESERVE of 0 bytes' err
+}
+
+# An emulator cannot be relied on to fork from a thread, or to limit its space.
+if [ -z "${EMULATOR-}" ]; then
+	for settings in control:{4M,64K}{,' TLSF_RESERVE=32M',' TLSF_CHECK=1'}; do
+		read -ra words <<<"TLSF_THREAD_RESERVE=$settings"
+		check "threads that exit, fork and stay are reported: $settings" \
+			reports_lives lives TLSF_STATS=lives "${words[@]}"
+	done
+	check "so they are on standard error" reports_lives err TLSF_STATS=1 \
+		TLSF_THREAD_RESERVE=1M,control:4M
+	check "and through a pipe" through_a_pipe
+	if chrt -f 1 true 2>/dev/null; then
+		check "and by their policy alone" reports_lives lives TLSF_STATS=lives
+	else
+		skip "and by their policy alone" 'no SCHED_FIFO'
+	fi
+	check "a pool that cannot be mapped is reported, and so are its breaches" \
+		unmappable_pool
+	check "so it is while measuring" unmappable_pool TLSF_STATS=unmapped
+fi
+
 tap_done

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Programs for settings.sh to run under the settings it tests. */
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -234,4 +235,71 @@ CASE(align_to_mebibytes, .scripted = true)
 {
 	for (size_t alignment = MIB; alignment <= 32 * MIB; alignment *= 2)
 		expect(memalign(alignment, MIB / 2));
+}
+
+static void go_on_and_exit(void)
+{
+	churn(3);
+	exit(EXIT_SUCCESS);
+}
+
+/* Without the right to the policy, only the name can give it a pool. */
+static void become_control(void)
+{
+	struct sched_param priority = { .sched_priority = 1 };
+
+	expect(!pthread_setname_np(pthread_self(), "control"));
+	sched_setscheduler(gettid(), SCHED_FIFO, &priority);
+}
+
+static void *work_and_leave_blocks(void *forks)
+{
+	become_control();
+	traffic_run(&traffic, 2, 2000);
+	expect(!malloc(SIZE_MAX / 2) && !memalign(SIZE_MAX / 2 + 1, 1));
+	free(take(2 * MIB));
+	if (forks)
+		run_in_child(go_on_and_exit);
+	return take(300 * KIB);
+}
+
+static void *work_and_stay(void *barrier)
+{
+	become_control();
+	take(KIB);
+	pthread_barrier_wait(barrier);
+	for (;;)
+		pause();
+	return NULL;
+}
+
+/* Threads of one name exit with blocks live, fork, and outlive main(). */
+CASE(lead_control_threads_through_their_lives, .scripted = true)
+{
+	static pthread_barrier_t barrier;
+
+	traffic = traffic_create(100, 14);
+	for (uintptr_t i = 0; i < 3; i++)
+		free(thread_finish(
+			thread_start(work_and_leave_blocks, (void *)(i % 2))));
+	traffic_clear(&traffic);
+	malloc_trim(0);
+	expect_le(bytes_in_use(), 4 * MIB);
+	expect(!pthread_barrier_init(&barrier, NULL, 3));
+	thread_start(work_and_stay, &barrier);
+	thread_start(work_and_stay, &barrier);
+	pthread_barrier_wait(&barrier);
+}
+
+static void *take_without_a_pool(void *unused)
+{
+	limit_address_space(16 * MIB);
+	expect(!pthread_setname_np(pthread_self(), "control"));
+	free(realloc(take(100), 5000));
+	return unused;
+}
+
+CASE(name_a_thread_with_little_address_space, .scripted = true)
+{
+	thread_finish(thread_start(take_without_a_pool, NULL));
 }
