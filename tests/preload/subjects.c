@@ -256,7 +256,7 @@ static void *work_and_leave_blocks(void *forks)
 {
 	become_control();
 	traffic_run(&traffic, 2, 2000);
-	expect(!malloc(SIZE_MAX / 2) && !memalign(SIZE_MAX / 2 + 1, 1));
+	expect(!malloc(SIZE_MAX / 2) && !memalign(64, SIZE_MAX / 2));
 	free(take(2 * MIB));
 	if (forks)
 		run_in_child(go_on_and_exit);
